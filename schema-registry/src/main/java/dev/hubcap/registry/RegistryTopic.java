@@ -1,0 +1,119 @@
+package dev.hubcap.registry;
+
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
+import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Creates and inspects the registry's topic: one partition, from which nothing is ever removed. */
+final class RegistryTopic implements AutoCloseable {
+  private static final Map<String, String> KEEP_EVERYTHING =
+      Map.of(
+          CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE,
+          RETENTION_MS_CONFIG, "-1",
+          RETENTION_BYTES_CONFIG, "-1");
+
+  private final Admin admin;
+  private final String name;
+
+  RegistryTopic(Map<String, Object> clientSettings, String name) {
+    this.admin = Admin.create(clientSettings);
+    this.name = name;
+  }
+
+  TopicPartition partition() {
+    return new TopicPartition(name, 0);
+  }
+
+  void createOrCheck() {
+    // Checked first, so that a topic made by an administrator needs no right to create one.
+    try {
+      check();
+    } catch (LogException e) {
+      if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+        throw e;
+      }
+      create();
+    }
+  }
+
+  private void create() {
+    NewTopic topic = new NewTopic(name, Optional.of(1), Optional.empty()).configs(KEEP_EVERYTHING);
+    try {
+      await(admin.createTopics(List.of(topic)).all());
+    } catch (LogException e) {
+      if (!(e.getCause() instanceof TopicExistsException)) { // Another instance was quicker.
+        throw e;
+      }
+    }
+  }
+
+  private void check() {
+    int partitions = only(admin.describeTopics(List.of(name)).allTopicNames()).partitions().size();
+    if (partitions != 1) {
+      throw new IllegalStateException(
+          "The registry's topic %s has %d partitions, and must have one. Name another topic."
+              .formatted(name, partitions));
+    }
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+    Config config = only(admin.describeConfigs(List.of(resource)).all());
+    List<String> needed =
+        KEEP_EVERYTHING.entrySet().stream()
+            .filter(
+                wanted -> !Objects.equals(config.get(wanted.getKey()).value(), wanted.getValue()))
+            .map(wanted -> wanted.getKey() + "=" + wanted.getValue())
+            .sorted()
+            .toList();
+    if (!needed.isEmpty()) {
+      throw new IllegalStateException(
+          "The registry's topic %s could lose schemas. Set %s on it."
+              .formatted(name, String.join(",", needed)));
+    }
+  }
+
+  long endOffset(IsolationLevel isolation) {
+    ListOffsetsOptions options = new ListOffsetsOptions(isolation);
+    options.timeoutMs(KafkaEventLog.TIMEOUT_MS);
+    return only(admin.listOffsets(Map.of(partition(), OffsetSpec.latest()), options).all())
+        .offset();
+  }
+
+  private <K, V> V only(Future<Map<K, V>> result) {
+    return await(result).values().iterator().next();
+  }
+
+  private <T> T await(Future<T> result) {
+    try {
+      return result.get();
+    } catch (ExecutionException e) {
+      throw new LogException(
+          "Cannot use the registry's topic %s (%s).".formatted(name, e.getCause()), e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new LogException("Interrupted while waiting for Kafka.", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+}

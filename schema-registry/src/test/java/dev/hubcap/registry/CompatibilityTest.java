@@ -1,0 +1,62 @@
+package dev.hubcap.registry;
+
+import static dev.hubcap.registry.Fixtures.ORDERS;
+import static dev.hubcap.registry.Fixtures.json;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hubcap.registry.Event.Version;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CompatibilityTest {
+  @ParameterizedTest
+  @CsvSource({
+    "int, int, int, NONE BACKWARD BACKWARD_TRANSITIVE FORWARD FORWARD_TRANSITIVE FULL FULL_TRANSITIVE",
+    "int, int, long, NONE BACKWARD BACKWARD_TRANSITIVE",
+    "long, long, int, NONE FORWARD FORWARD_TRANSITIVE",
+    "int, int, string, NONE",
+    "string, int, int, NONE BACKWARD FORWARD FULL",
+    "int, long, long, NONE BACKWARD BACKWARD_TRANSITIVE FORWARD FULL",
+    "long, int, int, NONE BACKWARD FORWARD FORWARD_TRANSITIVE FULL"
+  })
+  void eachLevelAcceptsWhatItPromises(String first, String second, String next, String accepting) {
+    assertThat(Arrays.stream(Compatibility.values()))
+        .filteredOn(level -> accepts(level, withField(next), history(first, second)))
+        .map(Compatibility::name)
+        .containsExactly(accepting.split(" "));
+  }
+
+  @Test
+  void aRefusalSaysWhichVersionAndWhere() {
+    assertThatThrownBy(() -> Compatibility.BACKWARD.check(withField("int"), history("int", "long")))
+        .hasMessageContainingAll("BACKWARD", "version 2", "/fields/0/type");
+  }
+
+  private static boolean accepts(Compatibility level, SchemaText next, List<Version> history) {
+    try {
+      level.check(next, history);
+      return true;
+    } catch (ApiException e) {
+      assertThat(e.error()).isEqualTo(ApiError.INCOMPATIBLE);
+      return false;
+    }
+  }
+
+  private static List<Version> history(String... types) {
+    List<Version> history = new ArrayList<>();
+    for (String type : types) {
+      history.add(new Version(ORDERS, history.size() + 1, history.size() + 1, withField(type)));
+    }
+    return history;
+  }
+
+  private static SchemaText withField(String type) {
+    return SchemaText.of(
+        json("{'type':'record','name':'R','fields':[{'name':'f','type':'" + type + "'}]}"));
+  }
+}
