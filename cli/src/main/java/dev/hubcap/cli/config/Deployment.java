@@ -1,0 +1,36 @@
+package dev.hubcap.cli.config;
+
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** A checked deployment file. Paths are absolute, and nodes are in the file's order. */
+public record Deployment(
+    Path file,
+    String name,
+    Path dataDir,
+    InetSocketAddress http,
+    KafkaSettings kafka,
+    Retention retention,
+    TableSelection replicate,
+    List<NodeSettings> nodes) {
+  public Deployment {
+    nodes = List.copyOf(nodes);
+    if (nodes.stream().filter(NodeSettings::hub).count() != 1) {
+      throw new IllegalArgumentException("A deployment has exactly one hub");
+    }
+  }
+
+  public NodeSettings hub() {
+    return nodes.stream().filter(NodeSettings::hub).findFirst().orElseThrow();
+  }
+
+  public List<NodeSettings> spokes() {
+    return nodes.stream().filter(node -> !node.hub()).toList();
+  }
+
+  public Optional<NodeSettings> node(String name) {
+    return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
+  }
+}

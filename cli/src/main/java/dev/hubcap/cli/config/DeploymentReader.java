@@ -1,0 +1,120 @@
+package dev.hubcap.cli.config;
+
+import java.net.InetSocketAddress;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads the top level of the file. */
+final class DeploymentReader {
+  private static final List<String> KEYS =
+      List.of("name", "nodes", "data-dir", "http", "kafka", "retention", "replicate");
+  private static final Set<String> UNSUPPORTED =
+      Set.of("connect", "registry", "groups", "sequences", "conflicts");
+  private static final String DEFAULT_HTTP = "127.0.0.1:8470";
+  private static final Retention DEFAULT_RETENTION =
+      new Retention(Duration.ofDays(7), Duration.ofDays(30), Duration.ofDays(30));
+
+  private DeploymentReader() {}
+
+  /** The result counts only if no problem was reported: wrong parts may be left out of it. */
+  static Optional<Deployment> read(Path file, Setting top) {
+    return top.block("name: shop").flatMap(block -> read(file, block.allow(KEYS, UNSUPPORTED)));
+  }
+
+  private static Optional<Deployment> read(Path file, Block block) {
+    Optional<String> name =
+        block
+            .required("name", "the deployment's name, as in name: shop")
+            .flatMap(value -> value.parse(Names::parse));
+    Optional<Path> dataDir =
+        block.parse("data-dir", text -> dataDir(file, text), file.resolveSibling("data"));
+    Optional<InetSocketAddress> http =
+        block.parse("http", DeploymentReader::http, http(DEFAULT_HTTP));
+    Optional<KafkaSettings> kafka =
+        block.optional("kafka").map(KafkaReader::read).orElse(Optional.of(KafkaReader.DEFAULT));
+    Retention retention =
+        block
+            .optional("retention")
+            .flatMap(value -> value.block("apply: 30d"))
+            .map(DeploymentReader::retention)
+            .orElse(DEFAULT_RETENTION);
+    TableSelection replicate =
+        block.optional("replicate").flatMap(SelectionReader::read).orElse(SelectionReader.DEFAULT);
+    Optional<List<NodeSettings>> nodes =
+        block.required("nodes", "a hub and at least one spoke").flatMap(NodesReader::read);
+
+    http.ifPresent(
+        web ->
+            kafka.map(KafkaSettings::embedded).ifPresent(broker -> checkPorts(block, web, broker)));
+    if (Stream.of(name, dataDir, http, kafka, nodes).anyMatch(Optional::isEmpty)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Deployment(
+            file,
+            name.orElseThrow(),
+            dataDir.orElseThrow(),
+            http.orElseThrow(),
+            kafka.orElseThrow(),
+            retention,
+            replicate,
+            nodes.orElseThrow()));
+  }
+
+  private static void checkPorts(Block block, InetSocketAddress http, InetSocketAddress broker) {
+    if (http.getPort() == broker.getPort()) {
+      block
+          .optional("http")
+          .or(() -> block.optional("kafka"))
+          .orElseThrow()
+          .report(
+              "http and kafka.embedded both use port "
+                  + http.getPort()
+                  + "; give them different ports");
+    }
+  }
+
+  private static InetSocketAddress http(String text) {
+    return Addresses.loopback(text, DEFAULT_HTTP);
+  }
+
+  private static Path dataDir(Path file, String text) {
+    if (text.startsWith("~")) {
+      throw new IllegalArgumentException("~ is not expanded; write ${HOME}");
+    }
+    if (text.isBlank()) {
+      throw new IllegalArgumentException("expected a directory, as in ./data");
+    }
+    try {
+      return file.resolveSibling(text).normalize();
+    } catch (InvalidPathException e) {
+      throw new IllegalArgumentException("not a path on this system: " + e.getReason(), e);
+    }
+  }
+
+  private static Retention retention(Block block) {
+    block.allow(List.of("capture", "apply", "journal"), Set.of());
+    return new Retention(
+        period(block, "capture").orElse(DEFAULT_RETENTION.capture()),
+        period(block, "apply").orElse(DEFAULT_RETENTION.apply()),
+        period(block, "journal").orElse(DEFAULT_RETENTION.journal()));
+  }
+
+  private static Optional<Duration> period(Block block, String key) {
+    return block.optional(key).flatMap(value -> value.parse(DeploymentReader::period));
+  }
+
+  private static Duration period(String text) {
+    Duration period = Durations.parse(text);
+    if (period.isZero()) {
+      throw new IllegalArgumentException(
+          "expected more than zero, or Kafka would delete changes before they are read");
+    }
+    return period;
+  }
+}

@@ -1,0 +1,119 @@
+package dev.hubcap.cli.config;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@code nodes} block and checks the nodes against each other. */
+final class NodesReader {
+  private static final List<String> KEYS = List.of("url", "user", "password", "hub");
+  private static final Set<String> UNSUPPORTED = Set.of("group", "vars", "send", "receive");
+
+  private final List<NodeSettings> nodes = new ArrayList<>();
+  private final Map<String, String> bySlot = new HashMap<>();
+  private final Map<PostgresUrl.Database, String> byDatabase = new HashMap<>();
+  private @Nullable String hub;
+  private boolean hubMayBeUnread;
+
+  private NodesReader() {}
+
+  static Optional<List<NodeSettings>> read(Setting setting) {
+    return setting
+        .block("NAME: { url: ..., user: ... }")
+        .flatMap(block -> new NodesReader().readAll(setting, block));
+  }
+
+  private Optional<List<NodeSettings>> readAll(Setting setting, Block block) {
+    for (Block.Entry entry : block.entries()) {
+      checkName(block, entry);
+      Optional<Block> node =
+          entry.key().showable()
+              ? entry.value().block("{ url: ..., user: ... }")
+              : Optional.empty();
+      hubMayBeUnread |= node.isEmpty();
+      node.ifPresent(keys -> readNode(entry.key().name(), keys.allow(KEYS, UNSUPPORTED)));
+    }
+    if (block.entries().size() < 2) {
+      setting.report("expected a hub and at least one spoke");
+    } else if (hub == null && !hubMayBeUnread) {
+      setting.report("no node is the hub; give exactly one hub: true");
+    }
+    return Optional.of(nodes).filter(all -> all.stream().filter(NodeSettings::hub).count() == 1);
+  }
+
+  private void checkName(Block block, Block.Entry entry) {
+    String name = entry.key().name();
+    if (!Names.isValid(name)) {
+      block.report(entry, Names.RULE);
+    } else if (!entry.key().showable()) {
+      block.report(entry, "expected NAME: { url: ..., user: ... }");
+    } else {
+      String twin = bySlot.putIfAbsent(name.replace('-', '_'), name);
+      if (twin != null) {
+        block.report(
+            entry,
+            "differs from node "
+                + twin
+                + " only in - and _, so both would get the same slot name; rename one");
+      }
+    }
+  }
+
+  private void readNode(String name, Block node) {
+    Optional<String> url =
+        node.required("url", PostgresUrl.FORM).flatMap(value -> url(name, value));
+    Optional<String> user =
+        node.required("user", "the database user that Hubcap logs in as")
+            .flatMap(value -> value.parse(NodesReader::user));
+    Optional<Secret> password = node.parse("password", Secret::new, new Secret(""));
+    boolean isHub = isHub(name, node);
+    if (url.isPresent() && user.isPresent() && password.isPresent()) {
+      nodes.add(new NodeSettings(name, url.get(), user.get(), password.get(), isHub));
+    }
+  }
+
+  private Optional<String> url(String name, Setting value) {
+    Optional<PostgresUrl> url = value.parse(PostgresUrl::parse);
+    url.map(parsed -> byDatabase.putIfAbsent(parsed.database(), name))
+        .ifPresent(
+            twin ->
+                value.report(
+                    "same host, port and database as node "
+                        + twin
+                        + "; each node needs its own database"));
+    return url.map(PostgresUrl::text);
+  }
+
+  private boolean isHub(String name, Block node) {
+    Optional<Boolean> flag = node.parse("hub", NodesReader::flag, false);
+    hubMayBeUnread |= flag.isEmpty() || node.isMisspelt("hub");
+    boolean isHub = flag.orElse(false);
+    if (isHub && hub == null) {
+      hub = name;
+    } else if (isHub) {
+      node.optional("hub")
+          .orElseThrow()
+          .report("node " + hub + " is already the hub; there is exactly one");
+    }
+    return isHub;
+  }
+
+  private static String user(String text) {
+    // A forgotten comma or line break would carry the password into every message about the user.
+    if (text.isBlank() || text.matches("(?i).*\\Wpassword\\s*[:=].*")) {
+      throw new IllegalArgumentException("expected the name of a database user and nothing else");
+    }
+    return text;
+  }
+
+  private static boolean flag(String text) {
+    if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+      throw new IllegalArgumentException("expected true or false");
+    }
+    return Boolean.parseBoolean(text);
+  }
+}
