@@ -1,0 +1,133 @@
+package dev.hubcap.cli.connect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.hubcap.cli.connect.RestTransport.Answer;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Manages the connectors of an embedded worker, from its process or another. A change returns once
+ * Connect has recorded it; {@link #status} shows when it is in effect. Every call may throw {@link
+ * ConnectUnavailableException} or {@link ConnectRefusedException}.
+ */
+public final class ConnectClient {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final WorkerEndpoint endpoint;
+  private final RestTransport transport;
+
+  ConnectClient(WorkerEndpoint endpoint, Duration patience) {
+    this.endpoint = endpoint;
+    this.transport = new RestTransport(endpoint, patience);
+  }
+
+  /** Empty if no worker has announced itself there. One that was killed still has. */
+  public static Optional<ConnectClient> ofWorkerIn(Path dataDir) {
+    try {
+      return WorkerEndpoint.readFrom(dataDir).map(found -> new ConnectClient(found, PATIENCE));
+    } catch (IOException e) {
+      throw new ConnectUnavailableException(
+          "Cannot read the worker's address in %s. Run this as the user who started `hubcap run`."
+              .formatted(dataDir),
+          e);
+    }
+  }
+
+  public URI url() {
+    return endpoint.url();
+  }
+
+  /** Creates or updates. An unchanged configuration is not sent, since that restarts the task. */
+  public void put(String connector, Map<String, String> config) {
+    ObjectNode wanted = JsonNodeFactory.instance.objectNode();
+    config.forEach(wanted::put);
+    wanted.put("name", connector);
+    String path = path(connector) + "/config";
+    Answer current = transport.send("GET", path, null);
+    if (current.isNotFound() || !current.accepted().equals(wanted)) {
+      transport.send("PUT", path, wanted).accepted();
+    }
+  }
+
+  /** All names, sorted. */
+  public List<String> connectors() {
+    JsonNode names = transport.send("GET", "/connectors", null).accepted();
+    return names.valueStream().map(JsonNode::asText).sorted().toList();
+  }
+
+  /** Does nothing if there is no such connector. */
+  public void delete(String connector) {
+    Answer answer = transport.send("DELETE", path(connector), null);
+    if (!answer.isNotFound()) {
+      answer.accepted();
+    }
+  }
+
+  /** Idles the task, which keeps its connections. */
+  public void pause(String connector) {
+    transport.send("PUT", path(connector) + "/pause", null).accepted();
+  }
+
+  /** Ends a pause or a stop. */
+  public void resume(String connector) {
+    transport.send("PUT", path(connector) + "/resume", null).accepted();
+  }
+
+  /** Shuts the task down, and keeps the configuration and offsets. */
+  public void stop(String connector) {
+    transport.send("PUT", path(connector) + "/stop", null).accepted();
+  }
+
+  /** Restarts whichever of the connector and its task has failed. */
+  public void restartFailed(String connector) {
+    transport
+        .send("POST", path(connector) + "/restart?includeTasks=true&onlyFailed=true", null)
+        .accepted();
+  }
+
+  /**
+   * Empty if there is no such connector, or it has not reported yet. A killed worker's last states
+   * stay on record until they are overwritten, so any that is not this worker's is UNASSIGNED.
+   */
+  public Optional<ConnectorStatus> status(String connector) {
+    Answer answer = transport.send("GET", path(connector) + "/status", null);
+    if (answer.isNotFound()) {
+      return Optional.empty();
+    }
+    JsonNode own = answer.accepted().path("connector");
+    JsonNode task = answer.accepted().path("tasks").path(0);
+    String taskTrace = trace(task);
+    return Optional.of(
+        new ConnectorStatus(
+            state(own),
+            task.isMissingNode() ? null : state(task),
+            taskTrace == null ? trace(own) : taskTrace));
+  }
+
+  private String state(JsonNode report) {
+    return isCurrent(report) ? report.path("state").asText() : "UNASSIGNED";
+  }
+
+  private @Nullable String trace(JsonNode report) {
+    return isCurrent(report) ? report.path("trace").textValue() : null;
+  }
+
+  private boolean isCurrent(JsonNode report) {
+    return report.path("worker_id").asText().equals(endpoint.workerId());
+  }
+
+  private static String path(String connector) {
+    return "/connectors/" + URLEncoder.encode(connector, UTF_8).replace("+", "%20");
+  }
+}
