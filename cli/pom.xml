@@ -135,7 +135,6 @@
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-slf4j2-impl</artifactId>
-      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

@@ -12,6 +12,8 @@ import org.apache.logging.log4j.core.config.builder.api.AppenderComponentBuilder
 import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilder;
 import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilderFactory;
 import org.apache.logging.log4j.jul.Log4jBridgeHandler;
+import org.apache.logging.slf4j.Log4jLoggerFactory;
+import org.apache.logging.slf4j.Log4jMarkerFactory;
 
 /** Switches logging on. Until then nothing is logged anywhere. */
 public final class Logs {
@@ -42,6 +44,7 @@ public final class Logs {
             .newLogger("dev.hubcap", own)
             .add(config.newAppenderRef("stderr").addAttribute("level", Level.WARN)));
     Configurator.reconfigure(config.build());
+    DeferredLogging.connect(new Log4jLoggerFactory(new Log4jMarkerFactory()));
 
     // Jersey and pgjdbc log through java.util.logging.
     java.util.logging.LogManager.getLogManager().reset();
