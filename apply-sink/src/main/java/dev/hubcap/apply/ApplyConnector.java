@@ -1,0 +1,98 @@
+package dev.hubcap.apply;
+
+import dev.hubcap.databases.StageSettings;
+import dev.hubcap.schemas.Release;
+import dev.hubcap.schemas.Topics;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/** Applies one node's topic to its database. The topic has one order, so there is one task. */
+public final class ApplyConnector extends SinkConnector {
+  private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
+  private static final String ISOLATION = "consumer.override.isolation.level";
+  private static final String READ_COMMITTED = "read_committed";
+
+  private Map<String, String> properties = Map.of();
+
+  /** All that Connect needs to run this connector, whatever the worker's defaults are. */
+  public static Map<String, String> configuration(StageSettings settings) {
+    String topic = new Topics(settings.deployment()).apply(settings.node());
+    Map<String, String> configuration = new TreeMap<>(settings.toMap());
+    configuration.putAll(
+        Map.of(
+            "connector.class",
+            ApplyConnector.class.getName(),
+            "topics",
+            topic,
+            "key.converter",
+            BYTES,
+            "value.converter",
+            BYTES,
+            ISOLATION,
+            READ_COMMITTED,
+            "consumer.override.group.id",
+            topic,
+            // The same member after a crash, so that the group does not wait for the dead one.
+            "consumer.override.group.instance.id",
+            topic,
+            "consumer.override.auto.offset.reset",
+            "earliest",
+            "consumer.override.max.poll.records",
+            "64",
+            // One statement, such as building an index, can take hours.
+            "consumer.override.max.poll.interval.ms",
+            Long.toString(Duration.ofDays(1).toMillis())));
+    return configuration;
+  }
+
+  @Override
+  public ConfigDef config() {
+    ConfigDef definition =
+        new ConfigDef()
+            .define(
+                ISOLATION,
+                ConfigDef.Type.STRING,
+                ConfigDef.NO_DEFAULT_VALUE,
+                ConfigDef.ValidString.in(READ_COMMITTED),
+                ConfigDef.Importance.HIGH,
+                "What the router took back must not be applied.");
+    StageSettings.MEANINGS.forEach(
+        (key, meaning) ->
+            definition.define(
+                key,
+                key.equals(StageSettings.PASSWORD)
+                    ? ConfigDef.Type.PASSWORD
+                    : ConfigDef.Type.STRING,
+                ConfigDef.Importance.HIGH,
+                meaning));
+    return definition;
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return ApplyTask.class;
+  }
+
+  @Override
+  public String version() {
+    return Release.version();
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return List.of(properties);
+  }
+
+  @Override
+  public void start(Map<String, String> given) {
+    properties = given;
+  }
+
+  @Override
+  public void stop() {}
+}

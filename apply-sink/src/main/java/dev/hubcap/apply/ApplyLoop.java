@@ -1,0 +1,176 @@
+package dev.hubcap.apply;
+
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.StageSettings;
+import dev.hubcap.databases.postgres.PostgresTarget;
+import dev.hubcap.schemas.Backoff;
+import dev.hubcap.schemas.Dictionary;
+import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.UnreadableRecordException;
+import dev.hubcap.schemas.records.RoutedRecord;
+import dev.hubcap.schemas.records.WireCodec;
+import dev.hubcap.schemas.registry.RegistryException;
+import dev.hubcap.schemas.registry.RegistryUnavailableException;
+import dev.hubcap.schemas.registry.RestSchemaRegistry;
+import dev.hubcap.schemas.registry.SchemaRegistry;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps an {@link Applier} connected, and Connect's consumer at the place where the database
+ * stands. Records that arrive while it is not connected are dropped, since connecting seeks.
+ */
+final class ApplyLoop implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ApplyLoop.class);
+  private static final Duration IDLE_CHECK = Duration.ofSeconds(1);
+  private static final Duration LONGEST_STALL = Duration.ofSeconds(10);
+
+  private final StageSettings settings;
+  private final SinkTaskContext context;
+  private final TopicPartition partition;
+  private final Dictionary dictionary;
+  private final WireCodec<RoutedRecord> codec;
+  private final RetryPolicy retries = new RetryPolicy();
+  private final Backoff backoff = new Backoff();
+  private @Nullable Applier applier;
+  private long connectAtNanos = System.nanoTime();
+  private long activeAtNanos = System.nanoTime();
+  private long offset;
+
+  ApplyLoop(StageSettings settings, SinkTaskContext context) {
+    SchemaRegistry registry = new RestSchemaRegistry(settings.registries());
+    this.settings = settings;
+    this.context = context;
+    this.partition =
+        new TopicPartition(new Topics(settings.deployment()).apply(settings.node()), 0);
+    this.dictionary = new Dictionary(registry, settings.deployment());
+    this.codec = new WireCodec<>(RoutedRecord.FORMAT, registry);
+  }
+
+  /** Connect calls this after each poll, also an empty one, and also while paused. */
+  void put(Collection<SinkRecord> records) {
+    context.timeout(IDLE_CHECK.toMillis());
+    try {
+      if (applier == null) {
+        connect();
+      } else if (records.isEmpty()) {
+        idle(applier);
+      } else {
+        apply(applier, records);
+      }
+    } catch (NodeException e) {
+      Applier failed = applier;
+      if (failed == null
+          ? e.kind() == NodeException.Kind.REFUSED
+          : !retries.triesAgain(e.kind(), failed.committed().scn(), failed.lastBegun())) {
+        throw abort(
+            failed == null
+                ? e.getMessage()
+                : "Cannot apply SCN %d. %s".formatted(failed.lastBegun(), e.getMessage()),
+            e);
+      }
+      retryLater(e);
+    } catch (RegistryUnavailableException e) {
+      retryLater(e);
+    } catch (UnreadableRecordException | RegistryException e) {
+      throw abort(
+          "Cannot read %s offset %d: %s.".formatted(partition.topic(), offset, e.getMessage()), e);
+    } catch (GapException e) {
+      throw abort(
+          "Changes are missing before %s offset %d: %s. The topic lost records or was made anew. See \"Starting over\" in docs/operations.md."
+              .formatted(partition.topic(), offset, e.getMessage()),
+          e);
+    }
+  }
+
+  /** For Kafka's tools to show true lag. Nothing is ever resumed from it. */
+  Map<TopicPartition, Long> committedOffsets() {
+    return applier == null ? Map.of() : Map.of(partition, applier.committed().resumeOffset());
+  }
+
+  private void connect() {
+    if (!context.assignment().contains(partition)) {
+      return;
+    }
+    context.pause(partition);
+    long waitNanos = connectAtNanos - System.nanoTime();
+    if (waitNanos > 0) {
+      context.timeout(TimeUnit.NANOSECONDS.toMillis(waitNanos) + 1);
+      return;
+    }
+    applier =
+        new Applier(
+            PostgresTarget.open(settings.address(), settings.deployment()),
+            dictionary,
+            retries.singlyThrough());
+    context.offset(partition, applier.committed().resumeOffset());
+    context.resume(partition);
+  }
+
+  private void apply(Applier connected, Collection<SinkRecord> records) {
+    long before = connected.committed().scn();
+    for (SinkRecord record : records) {
+      offset = record.kafkaOffset();
+      RoutedRecord routed;
+      try {
+        routed = codec.decode((byte[]) record.value());
+      } catch (UnreadableRecordException e) {
+        connected.commit();
+        throw e;
+      }
+      connected.apply(offset, routed);
+    }
+    connected.commit();
+    activeAtNanos = System.nanoTime();
+    if (connected.committed().scn() > before) {
+      backoff.reset();
+    }
+  }
+
+  private void idle(Applier connected) {
+    long idleNanos = System.nanoTime() - activeAtNanos;
+    if (!connected.isInsideTransaction()) {
+      // A server that restarted may have lost its last commits, and then we must seek back.
+      connected.requireAlive();
+      backoff.reset();
+    } else if (idleNanos > LONGEST_STALL.toNanos()) {
+      LOG.info(
+          "Apply at {} lets go of its locks, since the rest of SCN {} is not coming",
+          settings.node(),
+          connected.lastBegun());
+      close();
+    }
+  }
+
+  private void retryLater(RuntimeException cause) {
+    LOG.warn("Apply at {} will try again. {}", settings.node(), cause.getMessage());
+    close();
+    Duration wait = backoff.next();
+    connectAtNanos = System.nanoTime() + wait.toNanos();
+    context.timeout(wait.toMillis());
+  }
+
+  private ConnectException abort(String reason, RuntimeException cause) {
+    LOG.error("Apply at {} has stopped. {}", settings.node(), reason);
+    close();
+    return new ConnectException(reason, cause);
+  }
+
+  /** Rolls back what is open. The next {@link #put} connects again. */
+  @Override
+  public void close() {
+    if (applier != null) {
+      applier.close();
+      applier = null;
+    }
+  }
+}

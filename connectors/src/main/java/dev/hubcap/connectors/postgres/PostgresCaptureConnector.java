@@ -1,0 +1,68 @@
+package dev.hubcap.connectors.postgres;
+
+import dev.hubcap.databases.StageSettings;
+import dev.hubcap.schemas.Release;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** Captures one PostgreSQL node. A log has one reader, so there is one task. */
+public final class PostgresCaptureConnector extends SourceConnector {
+  private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
+
+  private Map<String, String> properties = Map.of();
+
+  /** All that Connect needs to run this connector, whatever the worker's defaults are. */
+  public static Map<String, String> configuration(StageSettings settings) {
+    Map<String, String> configuration = new TreeMap<>(settings.toMap());
+    configuration.put("connector.class", PostgresCaptureConnector.class.getName());
+    configuration.put("key.converter", BYTES);
+    configuration.put("value.converter", BYTES);
+    configuration.put("producer.override.acks", "all");
+    configuration.put("producer.override.enable.idempotence", "true");
+    configuration.put("producer.override.compression.type", "lz4");
+    configuration.put("producer.override.linger.ms", "0");
+    return configuration;
+  }
+
+  @Override
+  public ConfigDef config() {
+    ConfigDef definition = new ConfigDef();
+    StageSettings.MEANINGS.forEach(
+        (key, meaning) ->
+            definition.define(
+                key,
+                key.equals(StageSettings.PASSWORD)
+                    ? ConfigDef.Type.PASSWORD
+                    : ConfigDef.Type.STRING,
+                ConfigDef.Importance.HIGH,
+                meaning));
+    return definition;
+  }
+
+  @Override
+  public void start(Map<String, String> given) {
+    properties = given;
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return PostgresCaptureTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return List.of(properties);
+  }
+
+  @Override
+  public void stop() {}
+
+  @Override
+  public String version() {
+    return Release.version();
+  }
+}

@@ -1,0 +1,9 @@
+package dev.hubcap.databases;
+
+/** How to reach a node's database. */
+public record NodeAddress(String node, String url, String user, String password) {
+  @Override
+  public String toString() {
+    return node;
+  }
+}

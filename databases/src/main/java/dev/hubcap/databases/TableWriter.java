@@ -1,0 +1,41 @@
+package dev.hubcap.databases;
+
+import dev.hubcap.schemas.Row;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** Set-based writes to one table. Rows have the columns of the version that this was made for. */
+public sealed interface TableWriter {
+  /** A table whose rows can be told apart. */
+  non-sealed interface Keyed extends TableWriter {
+    /** Where the key's columns stand in a row. */
+    int[] key();
+
+    /** Locks and returns the rows that have these keys. */
+    List<Row> lock(Collection<Row> keys);
+
+    /** Writes to rows that are locked or absent. */
+    void write(Writes writes);
+
+    /**
+     * The same, but writes nothing and returns false where a unique value would repeat on the way,
+     * as when two rows swap theirs.
+     */
+    boolean tryWrite(Writes writes);
+  }
+
+  /** A table with no key, in which equal rows may repeat. */
+  non-sealed interface Bag extends TableWriter {
+    /** Deletes up to so many copies of each row, and returns how many there were to delete. */
+    Map<Row, Integer> remove(Map<Row, Integer> copies);
+
+    void add(List<Row> rows);
+  }
+
+  /** The net effect on a keyed table, with each key at most once. */
+  record Writes(List<Row> deletes, List<Update> updates, List<Row> inserts) {}
+
+  /** Both rows have the same key. */
+  record Update(Row before, Row after) {}
+}

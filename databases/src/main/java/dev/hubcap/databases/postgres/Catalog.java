@@ -1,0 +1,94 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.schemas.TableName;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Looks up tables in one node. */
+final class Catalog {
+  /** Takes a schema and a table, and needs no right on either. */
+  static final String OID_BY_NAME =
+      "(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = ?::name AND relname = ?::name)";
+
+  private final Session session;
+
+  Catalog(Session session) {
+    this.session = session;
+  }
+
+  /** A FROM item, {@code selected(oid)}, that works before Hubcap is installed. */
+  static String selected(TablePatterns patterns) {
+    return "(SELECT %s AS include_tables, %s AS exclude_tables) selection, LATERAL (%s) selected"
+        .formatted(patterns.includeSql(), patterns.excludeSql(), Scripts.selectedTables());
+  }
+
+  /** The selected tables with their OIDs, oldest first. */
+  Map<TableName, Long> selectedTables(TablePatterns patterns) {
+    return tables(selected(patterns) + " JOIN pg_class c USING (oid)");
+  }
+
+  Map<TableName, Long> replicatedTables() {
+    return tables("hubcap.replicated JOIN pg_class c ON c.oid = relid");
+  }
+
+  private Map<TableName, Long> tables(String from) {
+    Map<TableName, Long> tables = new LinkedHashMap<>();
+    session
+        .query(
+            "SELECT nspname, relname, c.oid FROM "
+                + from
+                + " JOIN pg_namespace n ON n.oid = c.relnamespace ORDER BY c.oid",
+            row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getLong(3)))
+        .forEach(entry -> tables.put(entry.getKey(), entry.getValue()));
+    return tables;
+  }
+
+  /** Whether any relation has the name, a view or a sequence included. */
+  boolean exists(TableName table) {
+    return session.holds(OID_BY_NAME + " IS NOT NULL", table.schema(), table.table());
+  }
+
+  boolean isReplicated(TableName table) {
+    return session.holds(
+        "EXISTS (SELECT FROM hubcap.replicated WHERE relid = " + OID_BY_NAME + ")",
+        table.schema(),
+        table.table());
+  }
+
+  /**
+   * Whether changes can be applied to the table. False if it has been dropped everywhere.
+   *
+   * @throws NodeException if this node has never had its copy
+   */
+  boolean takesChanges(TableName table) {
+    if (isReplicated(table)) {
+      return true;
+    }
+    if (session.holds(
+        "EXISTS (SELECT FROM hubcap.retired WHERE schema_name = ? AND table_name = ?)",
+        table.schema(),
+        table.table())) {
+      return exists(table);
+    }
+    throw NodeException.refused(
+        "Node %s has no replicated table %s. If the hub has it, hubcap init copies it; otherwise create it on this node under hubcap.tag_transaction."
+            .formatted(session.node(), table));
+  }
+
+  TableDescription describe(TableName table) {
+    return session
+        .first(
+            "SELECT hubcap.describe(oid) FROM pg_class WHERE oid = " + OID_BY_NAME,
+            row -> Json.read(row.getString(1), TableDescription.class),
+            table.schema(),
+            table.table())
+        .orElseThrow(
+            () ->
+                NodeException.refused("Node %s has no table %s.".formatted(session.node(), table)));
+  }
+
+  void adopt(TableName table) {
+    session.update("SELECT hubcap.adopt(" + OID_BY_NAME + ")", table.schema(), table.table());
+  }
+}

@@ -1,0 +1,28 @@
+package dev.hubcap.databases.postgres;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One step of replicated DDL, as the event triggers write it.
+ *
+ * @param table the table after the statement; for a drop, as it last was
+ * @param before null for a new table
+ * @param fills for added columns, the value that existing rows got. Absent if the origin had none
+ */
+record DefinitionStep(
+    Action action,
+    TableDescription table,
+    @Nullable TableDescription before,
+    @Nullable Map<String, @Nullable String> fills,
+    boolean cascade) {
+
+  enum Action {
+    /** A table with its columns and nothing else. */
+    CREATE,
+    ADD_COLUMNS,
+    /** Defaults, constraints and indexes, once the values are in place. */
+    FINISH,
+    DROP
+  }
+}

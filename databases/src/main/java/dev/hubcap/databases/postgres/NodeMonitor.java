@@ -1,0 +1,112 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.databases.NodeAddress;
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.Progress;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.Tag;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Short questions to a node that is set up, for capture, {@code wait} and {@code status}. */
+public final class NodeMonitor implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private final Session session;
+  private final NodeRecord record;
+
+  /**
+   * A replication slot.
+   *
+   * @param confirmed the position of the last transaction that need not be sent again
+   * @param lost whether the server has removed WAL that the slot needed
+   */
+  public record Slot(long confirmed, boolean active, boolean lost, long heldBytes) {}
+
+  private NodeMonitor(Session session, NodeRecord record) {
+    this.session = session;
+    this.record = record;
+  }
+
+  public static NodeMonitor open(NodeAddress address, String deployment, String purpose) {
+    Session session = Session.open(address, purpose);
+    try {
+      session.expectAnswersWithin(PATIENCE);
+      // A heartbeat is decoded once it is flushed, and need not wait for a standby.
+      session.execute("SET synchronous_commit = local");
+      return new NodeMonitor(session, NodeRecord.requireReady(session, deployment));
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  public @Nullable Tag tag() {
+    return record.tag();
+  }
+
+  /** Returns a position that capture reaches only after all that was committed before. */
+  public long heartbeat() {
+    return session.number("SELECT hubcap.heartbeat()");
+  }
+
+  /** The end of the log. */
+  public long currentPosition() {
+    return session.number("SELECT pg_current_wal_insert_lsn() - '0/0'");
+  }
+
+  public Progress progress() {
+    return progress(session);
+  }
+
+  static Progress progress(Session session) {
+    return session
+        .first(
+            "SELECT scn, resume_offset, applied_rows FROM hubcap.progress WHERE stream = 0",
+            row -> new Progress(row.getLong(1), row.getLong(2), row.getLong(3)))
+        .orElseThrow(
+            () ->
+                NodeException.refused(
+                    "Node %s has lost its row of hubcap.progress.".formatted(session.node())));
+  }
+
+  public long misses() {
+    return session.number("SELECT count(*) FROM hubcap.miss");
+  }
+
+  public boolean hasApplySession() {
+    return session.holds(
+        "EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'hubcap apply')");
+  }
+
+  public Optional<Slot> slot() {
+    return slot(session, record.slot());
+  }
+
+  /** A slot's own position is one past the last commit that it need not send again. */
+  static Optional<Slot> slot(Session session, String name) {
+    return session.first(
+        """
+        SELECT confirmed_flush_lsn - '0/1', active, wal_status = 'lost', pg_current_wal_lsn() - restart_lsn
+        FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()
+        """,
+        row -> new Slot(row.getLong(1), row.getBoolean(2), row.getBoolean(3), row.getLong(4)),
+        name);
+  }
+
+  public TableHistory tableHistory() {
+    TableHistory history = new TableHistory();
+    session
+        .query(
+            "SELECT relid, valid_from::text, shape FROM hubcap.table_version",
+            row -> Row.ofText(row.getString(1), row.getString(2), row.getString(3)))
+        .forEach(history::add);
+    return history;
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

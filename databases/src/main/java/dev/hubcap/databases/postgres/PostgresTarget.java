@@ -1,0 +1,199 @@
+package dev.hubcap.databases.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hubcap.databases.ApplyTarget;
+import dev.hubcap.databases.Miss;
+import dev.hubcap.databases.NodeAddress;
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.Progress;
+import dev.hubcap.databases.TableWriter;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.records.Commit;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Apply's session on a PostgreSQL node. */
+public final class PostgresTarget implements ApplyTarget {
+  // The application should win a lock fight, so apply gives up before a deadlock is looked for.
+  private static final String GIVE_UP_FIRST =
+      "SELECT set_config('lock_timeout', greatest(setting::int / 2, 1)::text, false) FROM pg_settings WHERE name = 'deadlock_timeout'";
+
+  private static final String REFERENCED_FROM_OUTSIDE =
+      "EXISTS (SELECT FROM pg_constraint, (SELECT ?::text[]::regclass[] AS doomed) d WHERE contype = 'f' AND confrelid = ANY (doomed) AND conrelid <> ALL (doomed))";
+
+  private final Session session;
+  private final Catalog catalog;
+  private final Map<TableName, InstantiationPoint> points;
+  private final Map<TableVersion, Optional<TableWriter>> writers = new HashMap<>();
+  private Progress progress;
+  private String definitionsSeen = "";
+  private boolean begun;
+
+  private PostgresTarget(Session session) {
+    this.session = session;
+    this.catalog = new Catalog(session);
+    session.execute("SELECT hubcap.begin_applying(); " + GIVE_UP_FIRST);
+    // Read only now: the session before may have been committing until it let go of the origin.
+    this.points = InstantiationPoint.readAll(session);
+    this.progress = NodeMonitor.progress(session);
+    session.useTransactions();
+  }
+
+  public static PostgresTarget open(NodeAddress address, String deployment) {
+    Session session = Session.open(address, "apply");
+    try {
+      NodeRecord.requireReady(session, deployment);
+      return new PostgresTarget(session);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Progress progress() {
+    return progress;
+  }
+
+  @Override
+  public boolean copyHeld(TableName table, boolean fromHub, long scn, Commit commit) {
+    InstantiationPoint point =
+        points.getOrDefault(table, points.get(InstantiationPoint.WHOLE_NODE));
+    return point != null && point.held(fromHub, scn, commit);
+  }
+
+  @Override
+  public Optional<TableWriter> table(TableVersion version) {
+    begin();
+    return writers.computeIfAbsent(version, this::newWriter);
+  }
+
+  private Optional<TableWriter> newWriter(TableVersion version) {
+    if (!catalog.takesChanges(version.name())) {
+      return Optional.empty();
+    }
+    TargetTable table = TargetTable.read(session, version);
+    return Optional.of(
+        table.keyed() ? new KeyedWriter(session, table) : new BagWriter(session, table));
+  }
+
+  /** Forgets what it knew of the tables if DDL has run on this node since the last transaction. */
+  private void begin() {
+    if (!begun) {
+      session.execute("SET CONSTRAINTS ALL DEFERRED");
+      String definitions =
+          session
+              .texts(
+                  "SELECT format('%s %s', count(*), sum(xmin::text::bigint)) FROM hubcap.replicated")
+              .get(0);
+      if (!definitions.equals(definitionsSeen)) {
+        writers.clear();
+        definitionsSeen = definitions;
+      }
+      begun = true;
+    }
+  }
+
+  @Override
+  public void truncate(List<TableName> tables, boolean restartIdentity) {
+    List<String> present = tables.stream().filter(catalog::takesChanges).map(Sql::name).toList();
+    if (present.isEmpty()) {
+      return;
+    }
+    // The origin's list lacks partitioned parents, without which TRUNCATE is refused.
+    if (session.holds(REFERENCED_FROM_OUTSIDE, (Object) present.toArray(String[]::new))) {
+      present.forEach(table -> session.execute("DELETE FROM ONLY " + table));
+    } else {
+      withNothingDeferred(
+          () ->
+              session.execute(
+                  present.stream()
+                      .collect(
+                          joining(
+                              ", ONLY ",
+                              "TRUNCATE ONLY ",
+                              restartIdentity ? " RESTART IDENTITY" : ""))));
+    }
+  }
+
+  @Override
+  public void define(List<String> steps) {
+    writers.clear();
+    withNothingDeferred(
+        () ->
+            new DdlReplay(session)
+                .replay(
+                    steps.stream().map(step -> Json.read(step, DefinitionStep.class)).toList()));
+  }
+
+  /** A table with checks pending cannot be altered or truncated. */
+  private void withNothingDeferred(Runnable work) {
+    session.execute("SET CONSTRAINTS ALL IMMEDIATE");
+    work.run();
+    session.execute("SET CONSTRAINTS ALL DEFERRED");
+  }
+
+  @Override
+  public void recordMisses(TableVersion version, List<Miss> misses) {
+    for (Miss miss : misses) {
+      session.update(
+          "INSERT INTO hubcap.miss (scn, origin, schema_name, table_name, expected, incoming, found) VALUES (?, ?, ?, ?, ?::json, ?::json, ?::json)",
+          miss.scn(),
+          miss.origin(),
+          version.name().schema(),
+          version.name().table(),
+          json(version, miss.expected()),
+          json(version, miss.incoming()),
+          json(version, miss.found()));
+    }
+  }
+
+  private static @Nullable String json(TableVersion version, @Nullable Row row) {
+    if (row == null) {
+      return null;
+    }
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    for (int place = 0; place < row.size(); place++) {
+      values.put(version.columns().get(place).name(), row.text(place));
+    }
+    return Json.write(values);
+  }
+
+  @Override
+  public void commit(Progress next) {
+    int moved =
+        session.update(
+            "UPDATE hubcap.progress SET scn = ?, resume_offset = ?, applied_rows = ? WHERE stream = 0 AND scn = ?",
+            next.scn(),
+            next.resumeOffset(),
+            next.appliedRows(),
+            progress.scn());
+    if (moved != 1) {
+      throw new NodeException(
+          NodeException.Kind.UNAVAILABLE,
+          "Something else has changed hubcap.progress at node " + session.node(),
+          null);
+    }
+    session.commit();
+    progress = next;
+    begun = false;
+  }
+
+  @Override
+  public void requireAlive() {
+    session.execute("SELECT");
+    session.rollback();
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -1,0 +1,148 @@
+package dev.hubcap.databases.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Writes the set-based statements for one table. Each takes one text array for each column that it
+ * names, and calls that array's items {@code v.cN}, N being the column's place in a row.
+ */
+final class RowText {
+  private final TargetTable table;
+  private final String only;
+
+  RowText(TargetTable table) {
+    this.table = table;
+    this.only = "ONLY " + Sql.name(table.name()) + " t";
+  }
+
+  /** Takes the key's columns. */
+  String lock() {
+    return "SELECT %s FROM %s, %s WHERE %s FOR NO KEY UPDATE OF t"
+        .formatted(texts(), only, values(table.keyPlaces(), ""), keyMatches());
+  }
+
+  /** Takes the key's columns. */
+  String delete() {
+    return "DELETE FROM %s USING %s WHERE %s"
+        .formatted(only, values(table.keyPlaces(), ""), keyMatches());
+  }
+
+  /** Takes {@link #withKey} of the changed columns. */
+  String update(int[] changed) {
+    String assignments =
+        Arrays.stream(changed)
+            .mapToObj(place -> Sql.name(table.columns().get(place).name()) + " = " + typed(place))
+            .collect(joining(", "));
+    return "UPDATE %s SET %s FROM %s WHERE %s"
+        .formatted(only, assignments, values(withKey(changed), ""), keyMatches());
+  }
+
+  /** Like {@link #update}, for a GENERATED ALWAYS identity, which only an insert can set. */
+  String replace(int[] changed) {
+    Map<String, String> sources = new LinkedHashMap<>();
+    table.storedColumns().forEach(column -> sources.put(column, "t." + Sql.name(column)));
+    Arrays.stream(changed)
+        .forEach(place -> sources.put(table.columns().get(place).name(), typed(place)));
+    String columns = Sql.names(table.storedColumns());
+    return "WITH gone (%s) AS (DELETE FROM %s USING %s WHERE %s RETURNING %s) INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM gone"
+        .formatted(
+            columns,
+            only,
+            values(withKey(changed), ""),
+            keyMatches(),
+            String.join(", ", sources.values()),
+            Sql.name(table.name()),
+            columns);
+  }
+
+  int[] withKey(int[] changed) {
+    return IntStream.concat(Arrays.stream(table.keyPlaces()), Arrays.stream(changed)).toArray();
+  }
+
+  /**
+   * Takes every column and then a count, and returns the ordinal of the wanted row for each row
+   * that it deleted. Arrays compare NULL as equal to NULL, and can be hashed.
+   */
+  String removeCopies() {
+    String wanted =
+        Arrays.stream(table.allPlaces()).mapToObj(place -> "v.c" + place).collect(joining(", "));
+    return """
+        WITH found AS (
+          SELECT t.ctid AS place, v.ordinal, v.copies, row_number() OVER (PARTITION BY v.ordinal) AS copy
+          FROM %s, %s WHERE ARRAY[%s]::text[] = ARRAY[%s]::text[]%s),
+        gone AS (
+          DELETE FROM %s WHERE ctid = ANY (ARRAY(SELECT place FROM found WHERE copy <= copies)) RETURNING ctid)
+        SELECT ordinal FROM found WHERE place IN (SELECT ctid FROM gone)
+        """
+        .formatted(
+            only,
+            values(table.allPlaces(), "copies"),
+            texts(),
+            wanted,
+            table.lookup().isEmpty() ? "" : " AND " + keyMatches(),
+            only);
+  }
+
+  String copyIn() {
+    return "COPY %s (%s) FROM STDIN"
+        .formatted(
+            Sql.name(table.name()),
+            Sql.names(table.columns().stream().map(TargetTable.Column::name).toList()));
+  }
+
+  /** For rows of no columns, which COPY cannot name. Takes their number. */
+  String insertEmptyRows() {
+    return "INSERT INTO %s SELECT FROM generate_series(1, ?)".formatted(Sql.name(table.name()));
+  }
+
+  /** Takes one column's values, and tells whether this node's type would change any of them. */
+  String altersAny(TargetTable.Column column) {
+    return "EXISTS (SELECT FROM unnest(?::text[]) v WHERE format('%%s', v::%s) <> v)"
+        .formatted(column.type());
+  }
+
+  private String values(int[] places, String countName) {
+    List<String> arrays = new ArrayList<>(Collections.nCopies(places.length, "?::text[]"));
+    List<String> names =
+        new ArrayList<>(Arrays.stream(places).mapToObj(place -> "c" + place).toList());
+    if (!countName.isEmpty()) {
+      arrays.add("?::int[]");
+      names.add(countName);
+    }
+    return "unnest(%s) WITH ORDINALITY v(%s, ordinal)"
+        .formatted(String.join(", ", arrays), String.join(", ", names));
+  }
+
+  private String keyMatches() {
+    return table.lookup().stream()
+        .map(
+            key -> {
+              TargetTable.Column column = table.columns().get(key.place());
+              return "t.%s::%s %s %s"
+                  .formatted(
+                      Sql.name(column.name()),
+                      column.baseType(),
+                      key.operator(),
+                      typed(key.place()));
+            })
+        .collect(joining(" AND "));
+  }
+
+  private String typed(int place) {
+    return "v.c" + place + "::" + table.columns().get(place).baseType();
+  }
+
+  private String texts() {
+    return table.columns().stream()
+        .map(column -> Sql.textOf("t", column.name()))
+        .collect(joining(", "));
+  }
+}

@@ -1,0 +1,47 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.databases.NodeException;
+import java.sql.SQLException;
+import java.util.Set;
+
+/** What PostgreSQL's error codes mean for a caller. */
+public final class SqlStates {
+  // Connection, authentication, resources, operator intervention and system errors.
+  private static final Set<String> UNAVAILABLE_CLASSES = Set.of("08", "28", "53", "57", "58");
+  private static final Set<String> UNAVAILABLE_CODES =
+      Set.of(
+          "25006", // read-only, as during a failover
+          "55006"); // the slot or the origin is still held by the session before
+  private static final Set<String> CONTENDED_CODES = Set.of("40001", "40P01", "55P03");
+  private static final Set<String> DUPLICATE_CODES = Set.of("23505", "23P01");
+
+  private SqlStates() {}
+
+  public static NodeException.Kind kindOf(SQLException failure) {
+    String code = failure.getSQLState();
+    if (code == null
+        || code.length() < 2
+        || UNAVAILABLE_CLASSES.contains(code.substring(0, 2))
+        || UNAVAILABLE_CODES.contains(code)) {
+      return NodeException.Kind.UNAVAILABLE;
+    }
+    return CONTENDED_CODES.contains(code)
+        ? NodeException.Kind.CONTENDED
+        : NodeException.Kind.REFUSED;
+  }
+
+  /** Whether a unique or exclusion constraint was broken. */
+  static boolean isDuplicate(NodeException failure) {
+    return DUPLICATE_CODES.contains(codeOf(failure));
+  }
+
+  static boolean isInUse(NodeException failure) {
+    return codeOf(failure).equals("55006");
+  }
+
+  private static String codeOf(NodeException failure) {
+    return failure.getCause() instanceof SQLException cause
+        ? String.valueOf(cause.getSQLState())
+        : "";
+  }
+}

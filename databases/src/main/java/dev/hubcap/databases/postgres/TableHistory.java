@@ -1,0 +1,65 @@
+package dev.hubcap.databases.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableVersion;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.postgresql.replication.LogSequenceNumber;
+
+/** Each table's definitions by log position, so that old WAL is never read with today's catalog. */
+public final class TableHistory {
+  private final Map<Long, NavigableMap<Long, Shape>> shapes = new HashMap<>();
+
+  /** What {@code hubcap.shape} gives. */
+  public record Shape(String schema, String name, List<String> key, List<ShapeColumn> columns) {
+    /** The version of rows that the origin's functions write. */
+    public TableVersion version() {
+      return version(new TableName(schema, name), columns.stream().map(ShapeColumn::name).toList());
+    }
+
+    /**
+     * The version of rows that have these columns in the log. They differ from the shape's own only
+     * if DDL ran while the event triggers were off.
+     */
+    public TableVersion version(TableName table, List<String> logged) {
+      List<TableVersion.Column> stored = new ArrayList<>();
+      for (String columnName : logged) {
+        ShapeColumn column =
+            columns.stream()
+                .filter(known -> known.name().equals(columnName))
+                .findFirst()
+                .orElse(new ShapeColumn(columnName, "unknown", false));
+        if (!column.generated()) {
+          stored.add(new TableVersion.Column(columnName, column.type()));
+        }
+      }
+      return new TableVersion(table, stored, logged.containsAll(key) ? key : List.of());
+    }
+  }
+
+  public record ShapeColumn(String name, String type, boolean generated) {}
+
+  /** Takes a row of {@code hubcap.table_version}. */
+  public void add(Row row) {
+    shapes
+        .computeIfAbsent(Long.parseLong(requireNonNull(row.text(0))), unused -> new TreeMap<>())
+        .put(
+            LogSequenceNumber.valueOf(requireNonNull(row.text(1))).asLong(),
+            Json.read(requireNonNull(row.text(2)), Shape.class));
+  }
+
+  /** Empty for a table that Hubcap did not put in the publication. */
+  public Optional<Shape> at(long relationId, long position) {
+    return Optional.ofNullable(shapes.get(relationId))
+        .map(versions -> versions.floorEntry(position))
+        .map(Map.Entry::getValue);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.hubcap.databases.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+
+/** The setting {@code replicate} as LIKE patterns over a schema, a line feed and a table. */
+public record TablePatterns(List<String> include, List<String> exclude) {
+  /** Takes patterns of the form {@code schema.table}, in which a star matches anything. */
+  public static TablePatterns ofGlobs(List<String> include, List<String> exclude) {
+    return new TablePatterns(
+        include.stream().map(TablePatterns::like).toList(),
+        exclude.stream().map(TablePatterns::like).toList());
+  }
+
+  private static String like(String glob) {
+    return glob.replaceAll("[\\\\%_]", "\\\\$0").replace('*', '%').replaceFirst("\\.", "\n");
+  }
+
+  String includeSql() {
+    return array(include);
+  }
+
+  String excludeSql() {
+    return array(exclude);
+  }
+
+  private static String array(List<String> patterns) {
+    return patterns.stream().map(Sql::literal).collect(joining(", ", "ARRAY[", "]::text[]"));
+  }
+}

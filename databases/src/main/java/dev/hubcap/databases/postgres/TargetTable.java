@@ -1,0 +1,118 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableVersion;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A table that is written to, lined up with the version in which its changes arrive.
+ *
+ * @param columns one for each column of that version, in its order
+ * @param lookup the columns of the index that finds a row; empty if there is none
+ * @param keyed whether that index holds at every moment, so that it tells rows apart
+ * @param storedColumns all that this node's table stores, which can be more than arrive
+ * @param orderMatters whether another unique or exclusion constraint is checked row by row
+ */
+record TargetTable(
+    TableName name,
+    List<Column> columns,
+    List<KeyColumn> lookup,
+    boolean keyed,
+    List<String> storedColumns,
+    boolean orderMatters) {
+
+  /**
+   * A column.
+   *
+   * @param baseType the type without domain or length. A cast to it cannot cut a value short
+   * @param retyped whether the origin has another type for it
+   */
+  record Column(
+      String name, String type, String baseType, boolean alwaysIdentity, boolean retyped) {}
+
+  /** The operator is the index's own, which for an extension's type is not on the path. */
+  record KeyColumn(int place, String operator) {}
+
+  private static final String COLUMNS =
+      """
+      SELECT attname, format_type(atttypid, atttypmod), attidentity = 'a', (
+        WITH RECURSIVE chain(type_id, base) AS (
+          SELECT oid, typbasetype FROM pg_type WHERE oid = atttypid
+          UNION ALL SELECT oid, typbasetype FROM chain JOIN pg_type ON oid = base)
+        SELECT format_type(type_id, -1) FROM chain WHERE base = 0)
+      FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+      """;
+
+  private static final String KEY =
+      """
+      SELECT attname, format('OPERATOR(%s.%s)', oprnamespace::regnamespace, oprname), indimmediate
+      FROM pg_index, unnest(indkey::int2[], indclass::oid[]) WITH ORDINALITY k(number, class, place)
+      JOIN pg_attribute ON attnum = number
+      JOIN pg_opclass c ON c.oid = class
+      JOIN pg_amop ON amopfamily = opcfamily AND amoplefttype = opcintype AND amoprighttype = opcintype AND amopstrategy = 3
+      JOIN pg_operator o ON o.oid = amopopr
+      WHERE indexrelid = (SELECT hubcap.key_index(?::oid)) AND attrelid = indrelid ORDER BY place
+      """;
+
+  private record KeyPart(String column, String operator, boolean immediate) {}
+
+  static TargetTable read(Session session, TableVersion version) {
+    TableName name = version.name();
+    long oid = session.number("SELECT " + Catalog.OID_BY_NAME, name.schema(), name.table());
+    List<Column> stored =
+        session.query(
+            COLUMNS,
+            row ->
+                new Column(
+                    row.getString(1), row.getString(2), row.getString(4), row.getBoolean(3), false),
+            oid);
+    List<Column> columns = new ArrayList<>();
+    for (TableVersion.Column arriving : version.columns()) {
+      Column here =
+          stored.stream()
+              .filter(column -> column.name().equals(arriving.name()))
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      NodeException.refused(
+                          "Table %s at node %s has no column %s. Add it there under hubcap.tag_transaction."
+                              .formatted(name, session.node(), arriving.name())));
+      columns.add(
+          new Column(
+              here.name(),
+              here.type(),
+              here.baseType(),
+              here.alwaysIdentity(),
+              !here.type().equals(arriving.type())));
+    }
+    List<String> names = version.columnNames();
+    List<KeyPart> key =
+        session.query(
+            KEY, row -> new KeyPart(row.getString(1), row.getString(2), row.getBoolean(3)), oid);
+    boolean usable = !key.isEmpty() && key.stream().allMatch(part -> names.contains(part.column()));
+    return new TargetTable(
+        name,
+        columns,
+        usable
+            ? key.stream()
+                .map(part -> new KeyColumn(names.indexOf(part.column()), part.operator()))
+                .toList()
+            : List.of(),
+        usable && key.get(0).immediate(),
+        stored.stream().map(Column::name).toList(),
+        session.holds(
+            "count(*) > 1 FROM pg_index WHERE indrelid = ?::oid AND (indisunique OR indisexclusion) AND indimmediate",
+            oid));
+  }
+
+  int[] keyPlaces() {
+    return lookup.stream().mapToInt(KeyColumn::place).toArray();
+  }
+
+  int[] allPlaces() {
+    return IntStream.range(0, columns.size()).toArray();
+  }
+}

@@ -1,0 +1,210 @@
+-- Reading definitions from the catalog. Names come out qualified, since the path holds none.
+
+CREATE OR REPLACE FUNCTION hubcap.sequence_options(sequence oid) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT format('INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s %sCYCLE',
+    seqincrement, seqmin, seqmax, seqstart, seqcache, CASE WHEN NOT seqcycle THEN 'NO ' END)
+  FROM pg_sequence WHERE seqrelid = sequence
+$$;
+
+CREATE OR REPLACE FUNCTION hubcap.collate_clause(chosen oid, of_type oid) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT CASE WHEN chosen IN (0, typcollation) THEN '' ELSE ' COLLATE ' || chosen::regcollation END
+  FROM pg_type WHERE oid = of_type
+$$;
+
+-- NULL for a type that comes with another, such as an array.
+CREATE OR REPLACE FUNCTION hubcap.type_statement(type_id oid) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT CASE t.typtype
+    WHEN 'e' THEN format('CREATE TYPE %s AS ENUM (%s)', t.oid::regtype,
+      (SELECT string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder)
+       FROM pg_enum WHERE enumtypid = t.oid))
+    WHEN 'd' THEN format('CREATE DOMAIN %s AS %s%s%s%s%s', t.oid::regtype,
+      format_type(t.typbasetype, t.typtypmod), hubcap.collate_clause(t.typcollation, t.typbasetype),
+      ' DEFAULT ' || pg_get_expr(t.typdefaultbin, 0), CASE WHEN t.typnotnull THEN ' NOT NULL' END,
+      (SELECT string_agg(format(CASE WHEN convalidated THEN ' CONSTRAINT %2$I %3$s'
+                                ELSE '; ALTER DOMAIN %1$s ADD CONSTRAINT %2$I %3$s' END,
+                         t.oid::regtype, conname, pg_get_constraintdef(c.oid)),
+                         '' ORDER BY NOT convalidated, conname)
+       FROM pg_constraint c WHERE contypid = t.oid AND contype = 'c'))
+    WHEN 'c' THEN (
+      SELECT format('CREATE TYPE %s AS (%s)', t.oid::regtype,
+        (SELECT string_agg(format('%I %s%s', attname, format_type(atttypid, atttypmod),
+                           hubcap.collate_clause(attcollation, atttypid)), ', ' ORDER BY attnum)
+         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped))
+      FROM pg_class c WHERE c.oid = t.typrelid AND c.relkind = 'c')
+    WHEN 'r' THEN (
+      SELECT format('CREATE TYPE %s AS RANGE (subtype = %s, multirange_type_name = %s%s%s)',
+        t.oid::regtype, rngsubtype::regtype, rngmultitypid::regtype,
+        ', collation = ' || nullif(rngcollation, 0)::regcollation,
+        ', subtype_diff = ' || nullif(rngsubdiff::oid, 0)::regproc)
+      FROM pg_range WHERE rngtypid = t.oid)
+  END
+  FROM pg_type t WHERE t.oid = type_id
+$$;
+
+-- How to make an object that a table needs. No row for what is part of another object.
+CREATE OR REPLACE FUNCTION hubcap.recipe(class oid, object oid)
+RETURNS TABLE (kind text, name text, owner oid, statement text)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT 'SCHEMA', quote_ident(nspname), nspowner, format('CREATE SCHEMA %I', nspname)
+  FROM pg_namespace WHERE class = tableoid AND oid = object
+  UNION ALL
+  SELECT 'EXTENSION', quote_ident(extname), extowner,
+    format('CREATE EXTENSION %I SCHEMA %s', extname, extnamespace::regnamespace)
+  FROM pg_extension WHERE class = tableoid AND oid = object
+  UNION ALL
+  SELECT 'TYPE', oid::regtype::text, typowner, hubcap.type_statement(oid)
+  FROM pg_type WHERE class = tableoid AND oid = object
+  UNION ALL
+  SELECT 'SEQUENCE', c.oid::regclass::text, relowner, format('CREATE SEQUENCE %s AS %s %s',
+    c.oid::regclass, seqtypid::regtype, hubcap.sequence_options(c.oid))
+  FROM pg_class c JOIN pg_sequence ON seqrelid = c.oid WHERE class = c.tableoid AND c.oid = object
+  UNION ALL
+  SELECT 'FUNCTION', oid::regprocedure::text, proowner, pg_get_functiondef(oid)
+  FROM pg_proc WHERE class = tableoid AND oid = object AND prokind = 'f'
+  UNION ALL
+  -- The column that holds an ICU locale has a different name in 14, 15 and 17.
+  SELECT 'COLLATION', c.oid::regcollation::text, collowner,
+    format('CREATE COLLATION %s (provider = %s, deterministic = %s, %s%s)', c.oid::regcollation,
+      CASE collprovider WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END,
+      collisdeterministic::text,
+      CASE WHEN collprovider = 'c' THEN format('lc_collate = %L, lc_ctype = %L', collcollate, collctype)
+      ELSE format('locale = %L', coalesce(j ->> 'colllocale', j ->> 'colliculocale', collcollate)) END,
+      ', rules = ' || quote_literal(j ->> 'collicurules'))
+  FROM pg_collation c, to_jsonb(c) j WHERE class = c.tableoid AND c.oid = object
+$$;
+
+CREATE OR REPLACE FUNCTION hubcap.extension_of(class oid, object oid) RETURNS oid
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT refobjid FROM pg_depend WHERE classid = class AND objid = object AND deptype = 'e'
+$$;
+
+-- What must exist before the object can be made. Other tables are not followed.
+CREATE OR REPLACE FUNCTION hubcap.needs(class oid, object oid)
+RETURNS TABLE (needed_class oid, needed_object oid)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF hubcap.extension_of(class, object) IS NOT NULL THEN
+    RETURN QUERY SELECT 'pg_extension'::regclass::oid, hubcap.extension_of(class, object);
+    RETURN;
+  END IF;
+  RETURN QUERY
+    SELECT d.refclassid, d.refobjid FROM pg_depend d
+    WHERE d.classid = class AND d.objid = object
+      AND (d.deptype = 'n' OR d.deptype = 'i' AND d.classid = d.refclassid)
+      -- Objects below 16384 come with the server, but the schema public can be dropped.
+      AND (d.refobjid >= 16384 OR d.refclassid = 'pg_namespace'::regclass)
+      AND (d.refclassid <> 'pg_class'::regclass
+           OR EXISTS (SELECT FROM pg_class c WHERE c.oid = d.refobjid AND c.relkind IN ('S', 'c')))
+      AND d.refclassid <> 'pg_constraint'::regclass
+    UNION ALL
+    SELECT c.tableoid, c.oid FROM pg_type t JOIN pg_class c ON c.oid = t.typrelid AND c.relkind = 'c'
+    WHERE class = t.tableoid AND t.oid = object
+    UNION ALL
+    SELECT tableoid, oid FROM pg_constraint WHERE class = 'pg_type'::regclass AND contypid = object
+    UNION ALL
+    SELECT tableoid, oid FROM pg_constraint WHERE class = 'pg_class'::regclass AND conrelid = object
+    UNION ALL
+    SELECT tableoid, oid FROM pg_attrdef WHERE class = 'pg_class'::regclass AND adrelid = object
+    UNION ALL
+    SELECT class, indexrelid FROM pg_index WHERE class = 'pg_class'::regclass AND indrelid = object;
+END $$;
+
+-- The schemas, extensions, types, sequences, functions and collations of a table, in making order.
+CREATE OR REPLACE FUNCTION hubcap.requirements(rel oid) RETURNS jsonb
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+  WITH RECURSIVE needed(class, object, depth) AS (
+    SELECT 'pg_class'::regclass::oid, rel, 0
+    UNION
+    SELECT needed_class, needed_object, depth + 1 FROM needed, hubcap.needs(class, object)
+    WHERE depth < 64)
+  SELECT coalesce(jsonb_agg(jsonb_build_object('kind', kind, 'name', name,
+    'owner', pg_get_userbyid(owner), 'statement', statement) ORDER BY depth DESC, kind, name), '[]')
+  FROM (SELECT class, object, max(depth) AS depth FROM needed GROUP BY class, object) n,
+    hubcap.recipe(class, object)
+  WHERE statement IS NOT NULL AND hubcap.extension_of(class, object) IS NULL
+$$;
+
+-- The primary key, or else a unique index that can stand in for one. Where the only candidate is
+-- deferrable, its values can repeat inside a transaction.
+CREATE OR REPLACE FUNCTION hubcap.key_index(rel oid) RETURNS oid
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT indexrelid FROM pg_index i
+  WHERE indrelid = rel AND indisunique AND NOT indisexclusion AND indisvalid
+    AND indpred IS NULL AND indexprs IS NULL
+    AND NOT EXISTS (
+      SELECT FROM pg_attribute WHERE attrelid = rel AND (NOT attnotnull OR attgenerated <> '')
+        AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1]))
+  ORDER BY indimmediate DESC, indisprimary DESC, indexrelid::regclass::text COLLATE "C" LIMIT 1
+$$;
+
+CREATE OR REPLACE FUNCTION hubcap.describe_columns(rel oid) RETURNS jsonb
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT coalesce(jsonb_agg(jsonb_build_object(
+    'number', attnum,
+    'name', attname,
+    'type', format_type(atttypid, atttypmod),
+    'collate', hubcap.collate_clause(attcollation, atttypid),
+    'notNull', attnotnull,
+    'local', attislocal,
+    'defaultValue', CASE WHEN attgenerated = '' THEN pg_get_expr(adbin, rel) END,
+    'generated', CASE WHEN attgenerated <> '' THEN pg_get_expr(adbin, rel) END,
+    'identity', CASE WHEN owned.deptype = 'i' THEN format('GENERATED %s AS IDENTITY (%s)',
+      CASE attidentity WHEN 'a' THEN 'ALWAYS' ELSE 'BY DEFAULT' END,
+      hubcap.sequence_options(owned.objid)) END,
+    'sequence', owned.objid::regclass::text) ORDER BY attnum), '[]')
+  FROM pg_attribute
+  LEFT JOIN pg_attrdef ON adrelid = rel AND adnum = attnum
+  LEFT JOIN LATERAL (
+    SELECT objid, deptype FROM pg_depend JOIN pg_sequence ON seqrelid = objid
+    WHERE classid = 'pg_class'::regclass AND refclassid = classid AND refobjid = rel
+      AND refobjsubid = attnum AND deptype IN ('a', 'i')
+    ORDER BY deptype DESC, objid LIMIT 1) owned ON true
+  WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped
+$$;
+
+-- TableDescription.java is the other side of this format.
+CREATE OR REPLACE FUNCTION hubcap.describe(rel oid) RETURNS jsonb
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT jsonb_build_object(
+    'schema', nspname,
+    'name', relname,
+    'owner', pg_get_userbyid(relowner),
+    'columns', hubcap.describe_columns(rel),
+    'key', to_jsonb(ARRAY(
+      SELECT attname FROM pg_index, unnest((indkey::int2[])[0:indnkeyatts - 1]) WITH ORDINALITY k(number, place)
+      JOIN pg_attribute ON attrelid = rel AND attnum = number
+      WHERE indexrelid = hubcap.key_index(rel) AND indimmediate ORDER BY place)),
+    'partitionBy', pg_get_partkeydef(rel),
+    'partitionBound', pg_get_expr(relpartbound, rel),
+    'parents', to_jsonb(ARRAY(
+      SELECT inhparent::regclass::text FROM pg_inherits WHERE inhrelid = rel ORDER BY inhseqno)),
+    -- What a table inherits comes with its parent's.
+    'constraints', to_jsonb(ARRAY(
+      SELECT jsonb_build_object('name', conname, 'definition', pg_get_constraintdef(k.oid))
+      FROM pg_constraint k
+      WHERE conrelid = rel AND contype IN ('p', 'u', 'c', 'x', 'f') AND conislocal AND conparentid = 0
+      ORDER BY conname)),
+    'indexes', to_jsonb(ARRAY(
+      SELECT jsonb_build_object('name', i.relname, 'definition',
+        replace(pg_get_indexdef(i.oid), ' ON ONLY ' || rel::regclass, ' ON ' || rel::regclass))
+      FROM pg_index JOIN pg_class i ON i.oid = indexrelid
+      WHERE indrelid = rel AND (indisvalid OR i.relkind = 'I') AND NOT i.relispartition
+        AND NOT EXISTS (SELECT FROM pg_constraint
+                        WHERE conrelid = rel AND conindid = i.oid AND contype IN ('p', 'u', 'x'))
+      ORDER BY i.relname)),
+    'requires', hubcap.requirements(rel))
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = rel
+$$;
+
+-- The part of a description that decides how rows read: an entry of the dictionary.
+CREATE OR REPLACE FUNCTION hubcap.shape(description jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT jsonb_build_object(
+    'schema', description -> 'schema', 'name', description -> 'name', 'key', description -> 'key',
+    'columns', to_jsonb(ARRAY(
+      SELECT jsonb_build_object('name', c -> 'name', 'type', c -> 'type', 'generated', c ->> 'generated' IS NOT NULL)
+      FROM jsonb_array_elements(description -> 'columns') c)))
+$$;

@@ -1,0 +1,178 @@
+-- What `hubcap init`, capture and apply call. The definer's rights stand in for the few things
+-- that only a superuser may do.
+
+CREATE OR REPLACE FUNCTION hubcap.emit(kind text, payload text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  place tid;
+BEGIN
+  INSERT INTO hubcap.outbox (kind, payload) VALUES (kind, payload) RETURNING ctid INTO place;
+  DELETE FROM hubcap.outbox WHERE ctid = place;
+END $$;
+
+CREATE OR REPLACE FUNCTION hubcap.has_flag(flag_name text) RETURNS boolean
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  SELECT EXISTS (
+    SELECT FROM hubcap.flag WHERE transaction_id = pg_current_xact_id_if_assigned() AND name = flag_name)
+$$;
+
+CREATE OR REPLACE FUNCTION hubcap.tag_transaction(tag bytea) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF tag IS NULL OR length(tag) NOT BETWEEN 1 AND 2000 THEN
+    RAISE EXCEPTION 'a tag has 1 to 2000 bytes' USING ERRCODE = 'invalid_parameter_value',
+      HINT = $hint$For example: SELECT hubcap.tag_transaction('\x80')$hint$;
+  END IF;
+  INSERT INTO hubcap.flag VALUES (pg_current_xact_id(), 'tagged') ON CONFLICT DO NOTHING;
+  PERFORM hubcap.emit('tag', encode(tag, 'hex'));
+END $$;
+
+-- Puts an empty transaction through the log. Whatever committed earlier has a position below the
+-- result, and this transaction has none below it.
+CREATE OR REPLACE FUNCTION hubcap.heartbeat() RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  DELETE FROM hubcap.flag WHERE ctid IN (SELECT ctid FROM hubcap.flag FOR UPDATE SKIP LOCKED);
+  PERFORM hubcap.emit('heartbeat', NULL);
+  RETURN pg_current_wal_insert_lsn() - '0/0';
+END $$;
+
+-- Marks all that this session commits as applied, so that capture passes over it, and switches
+-- off triggers and cascades, which ran at the origin. One session at a time can hold the origin.
+CREATE OR REPLACE FUNCTION hubcap.begin_applying() RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM pg_replication_origin_session_setup(slot) FROM hubcap.node;
+  PERFORM set_config('session_replication_role', 'replica', false);
+END $$;
+
+CREATE OR REPLACE FUNCTION hubcap.create_publication() RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  slot text := (SELECT slot FROM hubcap.node);
+BEGIN
+  IF NOT EXISTS (SELECT FROM pg_publication WHERE pubname = slot) THEN
+    EXECUTE format('CREATE PUBLICATION %I FOR TABLE hubcap.outbox, hubcap.table_version', slot);
+  END IF;
+  -- From 18, a table refuses updates while its replica identity holds an unpublished column.
+  IF current_setting('server_version_num')::int >= 180000 THEN
+    EXECUTE format('ALTER PUBLICATION %I SET (publish_generated_columns = stored)', slot);
+  END IF;
+  IF pg_replication_origin_oid(slot) IS NULL THEN
+    PERFORM pg_replication_origin_create(slot);
+  END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION hubcap.watch_ddl() RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = 'hubcap_ddl') THEN
+    CREATE EVENT TRIGGER hubcap_ddl ON ddl_command_end EXECUTE FUNCTION hubcap.on_ddl();
+  END IF;
+  IF NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = 'hubcap_drop') THEN
+    CREATE EVENT TRIGGER hubcap_drop ON sql_drop EXECUTE FUNCTION hubcap.on_drop();
+  END IF;
+  ALTER EVENT TRIGGER hubcap_ddl ENABLE ALWAYS;
+  ALTER EVENT TRIGGER hubcap_drop ENABLE ALWAYS;
+END $$;
+
+-- Whether `replicate` selects a table. A partition goes by its root. Catalog.java asks the same of
+-- a database that does not have these functions yet.
+CREATE OR REPLACE FUNCTION hubcap.is_selected(rel oid) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT EXISTS (
+    SELECT FROM hubcap.node, LATERAL (@SELECTED_TABLES@) selected WHERE selected.oid = rel)
+$$;
+
+-- Brings a table's description up to date, and keeps it fit for capture and apply.
+CREATE OR REPLACE FUNCTION hubcap.record_table(rel oid) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  described jsonb := hubcap.describe(rel);
+  recheck name;
+BEGIN
+  -- Deferrable unique checks are triggers, which apply's session would otherwise skip.
+  FOR recheck IN SELECT tgname FROM pg_trigger
+    WHERE tgrelid = rel AND tgfoid = 'unique_key_recheck'::regproc AND tgenabled <> 'A'
+  LOOP
+    EXECUTE format('ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER %I', rel::regclass, recheck);
+  END LOOP;
+  IF hubcap.shape(described) IS DISTINCT FROM
+     (SELECT hubcap.shape(description) FROM hubcap.replicated WHERE relid = rel) THEN
+    INSERT INTO hubcap.table_version VALUES (rel, pg_current_wal_insert_lsn(), hubcap.shape(described));
+  END IF;
+  INSERT INTO hubcap.replicated VALUES (rel, described, statement_timestamp())
+  ON CONFLICT (relid) DO UPDATE SET description = described, changed_at = statement_timestamp();
+END $$;
+
+CREATE OR REPLACE FUNCTION hubcap.publish_table(rel oid) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  slot text := (SELECT slot FROM hubcap.node);
+BEGIN
+  -- The lock that this takes also keeps any transaction from straddling the start of capture.
+  EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY FULL', rel::regclass);
+  IF (SELECT relkind FROM pg_class WHERE oid = rel) = 'r' AND NOT EXISTS (
+    SELECT FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
+    WHERE prrelid = rel AND pubname = slot)
+  THEN
+    EXECUTE format('ALTER PUBLICATION %I ADD TABLE ONLY %s', slot, rel::regclass);
+  END IF;
+  PERFORM hubcap.record_table(rel);
+  DELETE FROM hubcap.retired USING hubcap.replicated
+  WHERE relid = rel AND schema_name = description ->> 'schema' AND table_name = description ->> 'name';
+END $$;
+
+-- The event triggers do nothing about DDL that is run between these two.
+CREATE OR REPLACE FUNCTION hubcap.begin_own_ddl() RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  INSERT INTO hubcap.flag VALUES (pg_current_xact_id(), 'own ddl')
+$$;
+
+CREATE OR REPLACE FUNCTION hubcap.end_own_ddl() RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  DELETE FROM hubcap.flag WHERE transaction_id = pg_current_xact_id() AND name = 'own ddl'
+$$;
+
+-- Starts to replicate a table that exists already.
+CREATE OR REPLACE FUNCTION hubcap.adopt(rel oid) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp @TEXT_SETTINGS@ AS $$
+BEGIN
+  IF NOT hubcap.is_selected(rel)
+     OR NOT (SELECT pg_has_role(session_user, relowner, 'USAGE') FROM pg_class WHERE oid = rel) THEN
+    RAISE EXCEPTION 'table % is not selected for replication, or belongs to another role', rel::regclass
+      USING ERRCODE = 'insufficient_privilege';
+  END IF;
+  PERFORM hubcap.begin_own_ddl();
+  PERFORM hubcap.publish_table(rel);
+  PERFORM hubcap.end_own_ddl();
+END $$;
+
+CREATE OR REPLACE FUNCTION hubcap.forget(rel oid, retire boolean) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  WITH gone AS (DELETE FROM hubcap.replicated WHERE relid = rel RETURNING description)
+  INSERT INTO hubcap.retired SELECT description ->> 'schema', description ->> 'name' FROM gone
+  WHERE retire ON CONFLICT DO NOTHING
+$$;
+
+-- Stops replicating a table. Its rows stay.
+CREATE OR REPLACE FUNCTION hubcap.release(rel oid) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM hubcap.begin_own_ddl();
+  IF (SELECT relkind FROM pg_class WHERE oid = rel) = 'r' THEN
+    EXECUTE format('ALTER PUBLICATION %I DROP TABLE ONLY %s', (SELECT slot FROM hubcap.node), rel::regclass);
+  END IF;
+  PERFORM hubcap.forget(rel, true);
+  PERFORM hubcap.end_own_ddl();
+END $$;
+
+-- Gives a replayed object to the role that owns it at the origin. Roles are not replicated, so
+-- where that role is missing or out of reach, the object stays with the replication user.
+CREATE OR REPLACE FUNCTION hubcap.hand_over(kind text, name text, owner text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  EXECUTE format('ALTER %s %s OWNER TO %I', kind, name, owner);
+EXCEPTION WHEN insufficient_privilege OR undefined_object THEN
+  NULL;
+END $$;

@@ -1,0 +1,88 @@
+-- Hubcap's own tables. Nothing here takes effect until `hubcap init` has run.
+CREATE SCHEMA IF NOT EXISTS hubcap;
+
+CREATE TABLE IF NOT EXISTS hubcap.node (
+  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+  format int NOT NULL,
+  deployment text NOT NULL,
+  name text NOT NULL,
+  tag_bit int, -- NULL on the hub
+  slot text NOT NULL, -- also names the publication and the replication origin
+  replication_user name NOT NULL,
+  include_tables text[] NOT NULL,
+  exclude_tables text[] NOT NULL,
+  start_position bigint, -- set once the slot exists
+  joined boolean NOT NULL DEFAULT false, -- the router knows this node
+  ready boolean NOT NULL DEFAULT false -- it holds the hub's tables, and may capture and apply
+);
+
+-- On the hub: every spoke that ever joined, so that no bit is given twice.
+CREATE TABLE IF NOT EXISTS hubcap.spoke (name text PRIMARY KEY, tag_bit int NOT NULL UNIQUE);
+
+-- Commits with the rows that it counts, which makes apply exactly-once.
+CREATE TABLE IF NOT EXISTS hubcap.progress (
+  stream int PRIMARY KEY,
+  scn bigint NOT NULL,
+  resume_offset bigint NOT NULL,
+  applied_rows bigint NOT NULL
+);
+
+-- What a copy from the hub already held. An empty table name stands for the whole node.
+CREATE TABLE IF NOT EXISTS hubcap.instantiation (
+  schema_name text,
+  table_name text,
+  applied_scn bigint NOT NULL,
+  hub_position bigint NOT NULL,
+  hub_snapshot pg_snapshot NOT NULL,
+  PRIMARY KEY (schema_name, table_name)
+);
+
+CREATE TABLE IF NOT EXISTS hubcap.replicated (
+  relid oid PRIMARY KEY,
+  description jsonb NOT NULL,
+  changed_at timestamptz NOT NULL
+);
+
+-- Lets capture read old WAL with the definition of its time.
+CREATE TABLE IF NOT EXISTS hubcap.table_version (
+  relid oid,
+  valid_from pg_lsn,
+  shape jsonb NOT NULL,
+  PRIMARY KEY (relid, valid_from)
+);
+
+-- Tables that were dropped everywhere, or excluded, while changes to them may be in flight.
+CREATE TABLE IF NOT EXISTS hubcap.retired (
+  schema_name text,
+  table_name text,
+  PRIMARY KEY (schema_name, table_name)
+);
+
+-- Changes that did not find the row that they expected.
+CREATE TABLE IF NOT EXISTS hubcap.miss (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  noted_at timestamptz NOT NULL DEFAULT now(),
+  scn bigint NOT NULL,
+  origin text NOT NULL,
+  schema_name text NOT NULL,
+  table_name text NOT NULL,
+  expected json,
+  incoming json,
+  found json
+);
+
+-- Control records reach the log as rows here, deleted at once. Anyone may emit a logical
+-- message, but only Hubcap's functions may write this table.
+CREATE TABLE IF NOT EXISTS hubcap.outbox (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  kind text NOT NULL,
+  relid oid,
+  payload text
+);
+
+-- Facts about running transactions. A setting would do, but any user can change a setting.
+CREATE UNLOGGED TABLE IF NOT EXISTS hubcap.flag (
+  transaction_id xid8,
+  name text,
+  PRIMARY KEY (transaction_id, name)
+);

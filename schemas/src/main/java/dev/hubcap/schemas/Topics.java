@@ -1,0 +1,50 @@
+package dev.hubcap.schemas;
+
+import java.util.regex.Pattern;
+
+/** The names that a deployment uses in Kafka. Node names hold no dot, so none is ambiguous. */
+public record Topics(String deployment) {
+  public String capture(String node) {
+    return deployment + ".capture." + node;
+  }
+
+  public String apply(String node) {
+    return deployment + ".apply." + node;
+  }
+
+  public String journal() {
+    return deployment + ".journal";
+  }
+
+  public String conflicts() {
+    return deployment + ".conflicts";
+  }
+
+  /** Commands to the router. */
+  public String control() {
+    return deployment + ".control";
+  }
+
+  /** The router's reports. */
+  public String status() {
+    return deployment + ".status";
+  }
+
+  /** The registry's store. */
+  public String schemas() {
+    return deployment + ".schemas";
+  }
+
+  /** The router's application id and consumer group. */
+  public String router() {
+    return deployment + ".router";
+  }
+
+  public Pattern routerInputs() {
+    return Pattern.compile(Pattern.quote(control()) + "|" + Pattern.quote(capture("")) + "[^.]+");
+  }
+
+  public String nodeOfCapture(String topic) {
+    return topic.substring(capture("").length());
+  }
+}

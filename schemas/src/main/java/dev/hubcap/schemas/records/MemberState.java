@@ -1,0 +1,69 @@
+package dev.hubcap.schemas.records;
+
+import dev.hubcap.schemas.Tag;
+import java.io.IOException;
+import java.util.List;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/** One node's part of the router's state. RouterState.avsc explains each field. */
+public record MemberState(
+    String node,
+    @Nullable Tag tag,
+    long firstScn,
+    long lastSent,
+    long accepted,
+    long routed,
+    long queueHead,
+    long queueTail,
+    List<Attempt> attempts,
+    boolean paused,
+    @Nullable String failure,
+    long captured,
+    long records,
+    long bytes) {
+
+  /** How far one capture session has got with a large transaction. */
+  public record Attempt(long session, int chunks, long rows) {}
+
+  void write(Encoder out) throws IOException {
+    out.writeString(node);
+    AvroValues.writeTag(out, tag);
+    for (long value : new long[] {firstScn, lastSent, accepted, routed, queueHead, queueTail}) {
+      out.writeLong(value);
+    }
+    AvroValues.writeList(
+        out,
+        attempts,
+        (encoder, attempt) -> {
+          encoder.writeLong(attempt.session());
+          encoder.writeInt(attempt.chunks());
+          encoder.writeLong(attempt.rows());
+        });
+    out.writeBoolean(paused);
+    AvroValues.writeOptional(out, failure, Encoder::writeString);
+    out.writeLong(captured);
+    out.writeLong(records);
+    out.writeLong(bytes);
+  }
+
+  static MemberState read(Decoder in) throws IOException {
+    return new MemberState(
+        AvroValues.readString(in),
+        AvroValues.readTag(in),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        AvroValues.readList(
+            in, decoder -> new Attempt(decoder.readLong(), decoder.readInt(), decoder.readLong())),
+        in.readBoolean(),
+        AvroValues.readOptional(in, AvroValues::readString),
+        in.readLong(),
+        in.readLong(),
+        in.readLong());
+  }
+}

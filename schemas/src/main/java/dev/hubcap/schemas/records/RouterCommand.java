@@ -1,0 +1,43 @@
+package dev.hubcap.schemas.records;
+
+import dev.hubcap.schemas.Tag;
+import java.io.IOException;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/** An operator's order to the router. Carrying one out twice does no harm. */
+public sealed interface RouterCommand {
+  RecordFormat<RouterCommand> FORMAT =
+      new RecordFormat<>("RouterCommand", RouterCommand::write, RouterCommand::read);
+
+  String node();
+
+  /** Admits a node, whose capture begins after the position. A member stays as it is. */
+  record Join(@Override String node, @Nullable Tag tag, long position) implements RouterCommand {}
+
+  /** Holds back, or lets go, the changes that come from a node. */
+  record Propagate(@Override String node, boolean paused) implements RouterCommand {}
+
+  private static void write(Encoder out, RouterCommand command) throws IOException {
+    out.writeString(command.node());
+    if (command instanceof Join join) {
+      out.writeIndex(0);
+      AvroValues.writeTag(out, join.tag());
+      out.writeLong(join.position());
+    } else {
+      out.writeIndex(1);
+      out.writeBoolean(((Propagate) command).paused());
+    }
+  }
+
+  private static RouterCommand read(Decoder in) throws IOException {
+    String node = AvroValues.readString(in);
+    int action = in.readIndex();
+    return switch (action) {
+      case 0 -> new Join(node, AvroValues.readTag(in), in.readLong());
+      case 1 -> new Propagate(node, in.readBoolean());
+      default -> throw new IOException("unknown action " + action);
+    };
+  }
+}

@@ -1,0 +1,94 @@
+package dev.hubcap.router;
+
+import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.registry.RegistryUnavailableException;
+import dev.hubcap.schemas.registry.SchemaRegistry;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The router as a running Kafka Streams application. */
+public final class RouterApplication implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RouterApplication.class);
+
+  private final KafkaStreams streams;
+
+  private RouterApplication(KafkaStreams streams) {
+    this.streams = streams;
+  }
+
+  /**
+   * Starts the router in the background.
+   *
+   * @param instanceId the same after a restart, so that the group does not wait for the old member
+   * @param onFailure told why, if the router stops for good
+   */
+  public static RouterApplication start(
+      Topics topics,
+      SchemaRegistry registry,
+      Map<String, String> kafka,
+      Path stateDir,
+      String instanceId,
+      Consumer<Throwable> onFailure) {
+    KafkaStreams streams =
+        new KafkaStreams(
+            RouterTopology.build(topics, registry), settings(topics, kafka, stateDir, instanceId));
+    streams.setUncaughtExceptionHandler(
+        failure -> {
+          Throwable cause = failure;
+          while (cause.getCause() != null && !isPassing(cause)) {
+            cause = cause.getCause();
+          }
+          if (isPassing(cause)) {
+            LOG.warn("The router starts again from its last commit: {}", cause.getMessage());
+            return StreamThreadExceptionResponse.REPLACE_THREAD;
+          }
+          onFailure.accept(failure);
+          return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+    streams.start();
+    return new RouterApplication(streams);
+  }
+
+  private static boolean isPassing(Throwable failure) {
+    return failure instanceof RegistryUnavailableException || failure instanceof RetriableException;
+  }
+
+  private static Properties settings(
+      Topics topics, Map<String, String> kafka, Path stateDir, String instanceId) {
+    Properties settings = new Properties();
+    settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+    settings.putAll(kafka);
+    settings.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.router());
+    settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+    settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
+    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 20);
+    settings.put(StreamsConfig.POLL_MS_CONFIG, 20);
+    settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+    settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 16);
+    settings.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 2);
+    settings.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 30_000);
+    settings.put(
+        StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);
+    settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 32);
+    settings.put(StreamsConfig.restoreConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 64);
+    // How soon the topic of a node that has just joined is noticed.
+    settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.METADATA_MAX_AGE_CONFIG), 1000);
+    return settings;
+  }
+
+  @Override
+  public void close() {
+    streams.close(Duration.ofSeconds(20));
+  }
+}

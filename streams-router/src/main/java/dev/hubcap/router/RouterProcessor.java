@@ -1,0 +1,157 @@
+package dev.hubcap.router;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hubcap.schemas.Tag;
+import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.UnreadableRecordException;
+import dev.hubcap.schemas.records.CaptureRecord;
+import dev.hubcap.schemas.records.Chunk;
+import dev.hubcap.schemas.records.RoutedRecord;
+import dev.hubcap.schemas.records.RouterCommand;
+import dev.hubcap.schemas.records.WireCodec;
+import dev.hubcap.schemas.registry.SchemaRegistry;
+import java.time.Duration;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Connects the router to one Streams task: decodes input, encodes output, and keeps time. */
+final class RouterProcessor implements RouterOutput {
+  private static final Logger LOG = LoggerFactory.getLogger(RouterProcessor.class);
+  private static final long SLICE_BYTES = 16L * 1024 * 1024;
+  private static final Duration SLICE_INTERVAL = Duration.ofMillis(1);
+  private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
+
+  private final ProcessorContext<String, byte[]> context;
+  private final Topics topics;
+  private final KeyValueRouterStore store;
+  private final WireCodec<CaptureRecord> captures;
+  private final WireCodec<RouterCommand> commands;
+  private final WireCodec<RoutedRecord> routed;
+  private final Router router;
+  private @Nullable Cancellable slicing;
+
+  RouterProcessor(
+      ProcessorContext<String, byte[]> context, Topics topics, SchemaRegistry registry) {
+    this.context = context;
+    this.topics = topics;
+    this.store =
+        new KeyValueRouterStore(context.getStateStore(RouterTopology.STORE), topics, registry);
+    this.captures = new WireCodec<>(CaptureRecord.FORMAT, registry);
+    this.commands = new WireCodec<>(RouterCommand.FORMAT, registry);
+    this.routed = new WireCodec<>(RoutedRecord.FORMAT, registry);
+    this.router = new Router(store.load(), store, this);
+    context.schedule(REPORT_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> finishStep(true));
+    sliceWhileThereIsWork();
+  }
+
+  void process(String topic, long offset, byte @Nullable [] value) {
+    if (topic.equals(topics.control())) {
+      try {
+        router.command(commands.decode(value), offset);
+      } catch (UnreadableRecordException e) {
+        throw new IllegalStateException(unreadable(topic, offset, e), e);
+      }
+      finishStep(true);
+      return;
+    }
+    String origin = topics.nodeOfCapture(topic);
+    boolean awaited = router.failure(origin) == null && accept(origin, topic, offset, value);
+    if (router.failure(origin) != null) {
+      store.hold(origin, offset, value);
+    }
+    finishStep(awaited);
+  }
+
+  /** Returns whether someone may be waiting to hear of this record, as of any heartbeat. */
+  private boolean accept(String origin, String topic, long offset, byte @Nullable [] value) {
+    CaptureRecord record;
+    try {
+      record = captures.decode(value);
+      if (!record.origin().equals(origin)) {
+        throw new UnreadableRecordException("it comes from node " + record.origin());
+      }
+    } catch (UnreadableRecordException e) {
+      stop(origin, unreadable(topic, offset, e));
+      return true;
+    }
+    if (router.accept(record) instanceof Intake.Gap gap) {
+      stop(
+          origin,
+          ("Changes are missing before %s offset %d: %s. The topic lost records, the slot was moved or made anew, or the"
+                  + " database was restored. See \"Starting over\" in docs/operations.md.")
+              .formatted(topic, offset, gap.reason()));
+      return true;
+    }
+    return record.chunks().stream().anyMatch(Chunk::isHeartbeat);
+  }
+
+  private static String unreadable(String topic, long offset, UnreadableRecordException cause) {
+    return "Cannot read %s offset %d: %s.".formatted(topic, offset, cause.getMessage());
+  }
+
+  private void stop(String origin, String failure) {
+    LOG.error("Propagation from {} has stopped. {}", origin, failure);
+    router.fail(origin, failure);
+  }
+
+  private void finishStep(boolean report) {
+    byte[] state = store.save(router.state());
+    if (report) {
+      forward(topics.status(), state, new RecordHeaders());
+    }
+    sliceWhileThereIsWork();
+  }
+
+  /** Streams commits between punctuations, so each slice is a short Kafka transaction. */
+  private void sliceWhileThereIsWork() {
+    if (slicing == null && router.hasWork()) {
+      slicing =
+          context.schedule(
+              SLICE_INTERVAL,
+              PunctuationType.WALL_CLOCK_TIME,
+              now -> {
+                router.drain(SLICE_BYTES);
+                finishStep(true);
+                context.commit();
+              });
+    } else if (slicing != null && !router.hasWork()) {
+      slicing.cancel();
+      slicing = null;
+    }
+  }
+
+  @Override
+  public int toNode(String node, RoutedRecord record) {
+    return send(topics.apply(node), record);
+  }
+
+  @Override
+  public void toJournal(RoutedRecord record) {
+    send(topics.journal(), record);
+  }
+
+  private int send(String topic, RoutedRecord record) {
+    Tag tag = record.tag();
+    Headers headers =
+        new RecordHeaders()
+            .add("origin", record.origin().getBytes(UTF_8))
+            .add("tag", tag == null ? null : tag.hex().getBytes(UTF_8))
+            .add("scn", Long.toString(record.lastScn()).getBytes(UTF_8));
+    byte[] encoded = routed.encode(topic, record);
+    forward(topic, encoded, headers);
+    return encoded.length;
+  }
+
+  /** The key is the topic's name, which is how the one sink node knows where to write. */
+  private void forward(String topic, byte[] value, Headers headers) {
+    context.forward(new Record<>(topic, value, context.currentSystemTimeMs(), headers));
+  }
+}
