@@ -1,0 +1,87 @@
+package dev.hubcap.cli.commands;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.pipeline.CommandException;
+import dev.hubcap.cli.pipeline.Connectors;
+import dev.hubcap.cli.pipeline.DataDirLock;
+import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Endpoints;
+import dev.hubcap.cli.pipeline.Pipeline;
+import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.RouterState;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import picocli.CommandLine.Command;
+
+/** {@code hubcap run}. */
+@Command(
+    name = "run",
+    description = "Run capture, the router and apply in this process, until it is stopped.")
+public final class RunCommand extends DeploymentCommand {
+  @Override
+  int run(Deployment deployment) {
+    try (StopSignal stop = StopSignal.listen();
+        Pipeline pipeline = Pipeline.start(deployment, takeLock(deployment, stop))) {
+      startConnectors(deployment);
+      stop.await(pipeline.failure());
+    }
+    return 0;
+  }
+
+  /** An {@code init} that hosts the pipeline ends by itself, so that one is waited for. */
+  private DataDirLock takeLock(Deployment deployment, StopSignal stop) {
+    Path dataDir = deployment.dataDir();
+    AtomicBoolean told = new AtomicBoolean();
+    return Deadline.in(Duration.ofDays(1))
+        .until(
+            () -> {
+              stop.check();
+              Optional<DataDirLock> lock = DataDirLock.tryTake(dataDir, "run");
+              if (lock.isEmpty() && DataDirLock.holder(dataDir).equals("run")) {
+                throw CommandException.failed(
+                    "Another hubcap run is using " + dataDir + ". One is enough for a deployment.");
+              }
+              if (lock.isEmpty() && !told.getAndSet(true)) {
+                err().println("Waiting for hubcap init to end.");
+              }
+              return lock;
+            },
+            () -> "hubcap init has not ended.");
+  }
+
+  private void startConnectors(Deployment deployment) {
+    RouterState router;
+    try (TopicReader topics = new TopicReader(deployment)) {
+      router = new RouterLink(deployment, topics).state(Deadline.in(Duration.ofMinutes(2)));
+    }
+    Connectors connectors = new Connectors(deployment);
+    for (MemberState member : router.members()) {
+      if (deployment.node(member.node()).isEmpty()) {
+        connectors.remove(member.node());
+        err()
+            .printf(
+                "Node %s is no longer in the file, and is not replicated. Its slot keeps WAL until it is dropped.%n",
+                member.node());
+      }
+    }
+    for (NodeSettings node : deployment.nodes()) {
+      if (router.member(node.name()).isPresent()) {
+        connectors.register(node);
+      } else {
+        err()
+            .printf(
+                "Node %s has not joined, and is not replicated until you run hubcap init.%n",
+                node.name());
+      }
+    }
+    err()
+        .printf(
+            "Hubcap is running %s. The registry is at %s, and the log in %s.%n",
+            deployment.name(), Endpoints.http(deployment), deployment.dataDir().resolve("logs"));
+  }
+}

@@ -1,0 +1,143 @@
+package dev.hubcap.cli.demo;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.operations.Barrier;
+import dev.hubcap.cli.operations.Text;
+import dev.hubcap.cli.pipeline.CommandException;
+import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.schemas.Tag;
+import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.records.RoutedRecord;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The guided tour. All that it shows is read back from the topics and the databases. */
+final class Tour {
+  private static final int ALL = Integer.MAX_VALUE;
+
+  private final Deployment deployment;
+  private final DemoNodes nodes;
+  private final TopicReader topics;
+  private final Topics names;
+  private final PrintWriter out;
+  private int journalShown;
+
+  Tour(Deployment deployment, DemoNodes nodes, TopicReader topics, PrintWriter out) {
+    this.deployment = deployment;
+    this.nodes = nodes;
+    this.topics = topics;
+    this.names = new Topics(deployment.name());
+    this.out = out;
+  }
+
+  void createTable() throws SQLException {
+    execute(
+        "hub",
+        "CREATE TABLE tabone (id int PRIMARY KEY, name text); INSERT INTO tabone VALUES (50, 'Adams')");
+  }
+
+  void play(Runnable betweenSteps) throws SQLException {
+    out.printf(
+        "%nThe hub had a table tabone with one row, and init has copied it to the spokes s1 and s2.%n");
+    List<Map.Entry<String, String>> steps =
+        List.of(
+            Map.entry("hub", "INSERT INTO tabone VALUES (51,'Chan')"),
+            Map.entry("s1", "INSERT INTO tabone VALUES (52,'Diaz')"),
+            Map.entry("s2", "INSERT INTO tabone VALUES (53,'Evans')"),
+            Map.entry("s1", "ALTER TABLE tabone ADD address varchar(100)"),
+            Map.entry("s2", "UPDATE tabone SET address = '1 Main Street' WHERE id = 51"));
+    for (Map.Entry<String, String> step : steps) {
+      betweenSteps.run();
+      out.printf("%n%s> %s%n", step.getKey(), step.getValue());
+      execute(step.getKey(), step.getValue());
+      new Barrier(
+              deployment,
+              new RouterLink(deployment, topics),
+              Deadline.in(Duration.ofMinutes(2)),
+              true)
+          .pass(deployment.nodes(), deployment.nodes());
+      showRoutes();
+    }
+    showTables();
+  }
+
+  private void showRoutes() {
+    List<TopicReader.Read<RoutedRecord>> journal = topics.routed(names.journal(), 0, ALL);
+    for (TopicReader.Read<RoutedRecord> entry : journal.subList(journalShown, journal.size())) {
+      RoutedRecord change = entry.value();
+      Map<Boolean, String> sent =
+          deployment.nodes().stream()
+              .map(NodeSettings::name)
+              .collect(
+                  Collectors.partitioningBy(
+                      node -> wasSent(node, change.lastScn()), joining(", ")));
+      Tag tag = change.tag();
+      out.printf(
+          "  SCN %d, tag %s: went to %s; did not go to %s%n",
+          change.lastScn(), tag == null ? "NULL" : tag.hex(), sent.get(true), sent.get(false));
+    }
+    journalShown = journal.size();
+  }
+
+  private boolean wasSent(String node, long scn) {
+    return topics.routed(names.apply(node), 0, ALL).stream()
+        .anyMatch(read -> read.value().lastScn() == scn);
+  }
+
+  private void showTables() throws SQLException {
+    Set<List<List<String>>> distinct = new HashSet<>();
+    for (NodeSettings node : deployment.nodes()) {
+      List<List<String>> table = readTable(node.name());
+      distinct.add(table);
+      out.printf("%n%s> SELECT * FROM tabone ORDER BY id%n", node.name());
+      Text.table(table).forEach(line -> out.println("  " + line));
+    }
+    if (distinct.size() != 1) {
+      throw CommandException.failed("The three tables differ.");
+    }
+    out.printf("%nThe three tables are equal.%n");
+  }
+
+  private List<List<String>> readTable(String node) throws SQLException {
+    try (Connection connection = nodes.connect(node);
+        Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery("SELECT * FROM tabone ORDER BY id")) {
+      int columns = result.getMetaData().getColumnCount();
+      List<List<String>> rows = new ArrayList<>();
+      for (boolean header = true; header || result.next(); header = false) {
+        List<String> row = new ArrayList<>();
+        for (int column = 1; column <= columns; column++) {
+          row.add(
+              header
+                  ? result.getMetaData().getColumnName(column)
+                  : Objects.toString(result.getString(column), "NULL"));
+        }
+        rows.add(row);
+      }
+      return rows;
+    }
+  }
+
+  private void execute(String node, String sql) throws SQLException {
+    try (Connection connection = nodes.connect(node);
+        Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.hubcap.cli.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.pipeline.CommandException;
+import dev.hubcap.cli.pipeline.Connectors;
+import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Endpoints;
+import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.StageState;
+import dev.hubcap.cli.pipeline.StageStatus;
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.postgres.NodeMonitor;
+import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.RouterState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waits until all that some nodes had committed is applied on others. A heartbeat goes through each
+ * origin's log, behind those commits. Once the router has passed the heartbeats it knows what it
+ * has sent to each node, and each node's own progress must reach that.
+ */
+public final class Barrier {
+  private static final Duration HEALTH_INTERVAL = Duration.ofSeconds(1);
+
+  private final Deployment deployment;
+  private final RouterLink router;
+  private final Connectors connectors;
+  private final Deadline deadline;
+  private final boolean pauseIsFatal;
+  private Instant checkHealthAt = Instant.now().plus(HEALTH_INTERVAL);
+
+  /** A stage that has aborted ends the wait at once, and so does a paused one if that is fatal. */
+  public Barrier(
+      Deployment deployment, RouterLink router, Deadline deadline, boolean pauseIsFatal) {
+    this.deployment = deployment;
+    this.router = router;
+    this.connectors = new Connectors(deployment);
+    this.deadline = deadline;
+    this.pauseIsFatal = pauseIsFatal;
+  }
+
+  public void pass(List<NodeSettings> origins, List<NodeSettings> targets) {
+    Map<String, Long> heartbeats = new LinkedHashMap<>();
+    for (NodeSettings origin : origins) {
+      try (NodeMonitor node = connect(origin)) {
+        heartbeats.put(origin.name(), node.heartbeat());
+      }
+    }
+    RouterState reported = router.state(deadline);
+    for (Map.Entry<String, Long> heartbeat : heartbeats.entrySet()) {
+      reported = awaitRouted(heartbeat.getKey(), heartbeat.getValue());
+    }
+    for (NodeSettings target : targets) {
+      awaitApplied(target, member(reported, target.name()).lastSent());
+    }
+  }
+
+  private RouterState awaitRouted(String origin, long position) {
+    AtomicReference<String> late = new AtomicReference<>("The router does not report.");
+    return router.until(
+        state -> {
+          MemberState member = member(state, origin);
+          if (member.routed() >= position) {
+            return true;
+          }
+          requireMoving(Stage.PROPAGATION, origin, StageStatus.ofPropagation(state, member));
+          late.set(
+              member.paused()
+                  ? describe(Stage.PROPAGATION, origin, StageState.PAUSED)
+                  : checkConnector(Stage.CAPTURE, origin, requireNonNull(late.get())));
+          return false;
+        },
+        deadline,
+        () ->
+            "Changes made on %s have not all been routed. %s"
+                .formatted(origin, requireNonNull(late.get())));
+  }
+
+  private void awaitApplied(NodeSettings target, long scn) {
+    AtomicReference<String> late = new AtomicReference<>("");
+    AtomicReference<@Nullable NodeMonitor> open = new AtomicReference<>();
+    try {
+      deadline.untilTrue(
+          () -> {
+            NodeMonitor node = open.getAndSet(null);
+            node = node == null ? connect(target) : node;
+            try {
+              boolean reached = node.progress().scn() >= scn;
+              open.set(node);
+              if (!reached) {
+                late.set(checkConnector(Stage.APPLY, target.name(), requireNonNull(late.get())));
+              }
+              return reached;
+            } catch (NodeException e) {
+              node.close();
+              throw e;
+            }
+          },
+          () -> "Node %s has not yet applied SCN %d. %s".formatted(target.name(), scn, late.get()));
+    } finally {
+      Optional.ofNullable(open.get()).ifPresent(NodeMonitor::close);
+    }
+  }
+
+  private String checkConnector(Stage stage, String node, String lastWord) {
+    if (Instant.now().isBefore(checkHealthAt)) {
+      return lastWord;
+    }
+    checkHealthAt = Instant.now().plus(HEALTH_INTERVAL);
+    StageStatus status = connectors.status(stage, node);
+    requireMoving(stage, node, status);
+    return describe(stage, node, status.state());
+  }
+
+  private void requireMoving(Stage stage, String node, StageStatus status) {
+    if (status.state() == StageState.ABORTED) {
+      throw CommandException.failed(
+          "The %s of %s has aborted. %s%s"
+              .formatted(
+                  stage,
+                  node,
+                  status.error(),
+                  stage == Stage.PROPAGATION
+                      ? ""
+                      : "\nOnce that is mended: hubcap resume %s %s".formatted(stage, node)));
+    }
+    if (pauseIsFatal && status.state() == StageState.PAUSED) {
+      throw CommandException.failed(describe(stage, node, status.state()));
+    }
+  }
+
+  private static String describe(Stage stage, String node, StageState state) {
+    return "The %s of %s is %s%s"
+        .formatted(
+            stage,
+            node,
+            state,
+            state == StageState.PAUSED ? ": hubcap resume %s %s".formatted(stage, node) : ".");
+  }
+
+  private NodeMonitor connect(NodeSettings node) {
+    return deadline.until(
+        () -> Optional.of(NodeMonitor.open(Endpoints.of(node), deployment.name(), "wait")),
+        () -> "");
+  }
+
+  private static MemberState member(RouterState state, String node) {
+    return state
+        .member(node)
+        .orElseThrow(
+            () ->
+                CommandException.failed(
+                    "Node %s has not joined. Run hubcap init.".formatted(node)));
+  }
+}

@@ -1,0 +1,159 @@
+package dev.hubcap.cli.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.pipeline.CommandException;
+import dev.hubcap.cli.pipeline.Connectors;
+import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Endpoints;
+import dev.hubcap.cli.pipeline.Host;
+import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.TopicSetup;
+import dev.hubcap.databases.postgres.FirstCopy;
+import dev.hubcap.databases.postgres.NodeRecord;
+import dev.hubcap.databases.postgres.NodeSetup;
+import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.RouterCommand;
+import dev.hubcap.schemas.records.RouterState;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Sets up the nodes of a survey that found no problem, through a pipeline that is running.
+ *
+ * <p>The order is what makes a copy exact. The router first starts to send to the newcomer, the hub
+ * then applies all that was routed before, and only then is the snapshot taken. So whatever the
+ * snapshot lacks is on the newcomer's topic.
+ */
+public final class Initializer {
+  private static final Duration STEP_LIMIT = Duration.ofMinutes(30);
+
+  private final Deployment deployment;
+  private final Survey survey;
+  private final RouterLink router;
+  private final Connectors connectors;
+  private final PrintWriter progress;
+
+  public Initializer(
+      Deployment deployment, Survey survey, RouterLink router, PrintWriter progress) {
+    this.deployment = deployment;
+    this.survey = survey;
+    this.router = router;
+    this.connectors = new Connectors(deployment);
+    this.progress = progress;
+  }
+
+  public void run() {
+    Deadline starting = Deadline.in(Duration.ofMinutes(2));
+    starting.until(() -> Optional.of(connectors.names()), () -> Host.NOT_RUNNING);
+    RouterState known = router.state(starting);
+    survey.nodes().forEach(node -> requireSameHistory(node, known));
+    TopicSetup.ensureOfNodes(deployment);
+    join();
+    survey.hub().replicateSelectedTables();
+    List<NodeSettings> newcomers = new ArrayList<>();
+    for (NodeSettings node : survey.nodes()) {
+      NodeSetup setup = survey.node(node.name());
+      if (setup.record().orElseThrow().ready()) {
+        setup.watchDdl();
+        setup.releaseExcludedTables();
+        connectors.register(node);
+      } else {
+        newcomers.add(node);
+      }
+    }
+    for (NodeSettings spoke : survey.nodes()) {
+      if (!spoke.hub() && (newcomers.contains(spoke) || !survey.lacking(spoke.name()).isEmpty())) {
+        copy(spoke, newcomers.contains(spoke));
+      }
+    }
+    if (!newcomers.isEmpty()) {
+      barrier().pass(newcomers, List.of());
+    }
+  }
+
+  /**
+   * A node and the router must agree on whether it has joined, or one of them has lost its past.
+   */
+  private void requireSameHistory(NodeSettings node, RouterState known) {
+    Optional<NodeRecord> record = survey.node(node.name()).record();
+    Optional<MemberState> member = known.member(node.name());
+    if (record.filter(NodeRecord::joined).isPresent()) {
+      if (member.isEmpty()) {
+        throw CommandException.failed(
+            ("Node %s has joined, but Kafka has no record of it. Put data-dir and the kafka block back as they were, or see"
+                    + " \"Starting over\" in docs/operations.md.")
+                .formatted(node.name()));
+      }
+    } else if (member.isPresent()
+        && record
+            .map(NodeRecord::startPosition)
+            .filter(start -> start == member.get().accepted())
+            .isEmpty()) {
+      throw CommandException.failed(
+          ("Kafka knows a node %s, but this database has never joined. Give a new database a new node name, or see"
+                  + " \"Starting over\" in docs/operations.md.")
+              .formatted(node.name()));
+    } else if (member.isEmpty() && node.hub() && !known.members().isEmpty()) {
+      throw CommandException.failed(
+          "Kafka knows this deployment with another hub than %s. Put hub: true back where it was."
+              .formatted(node.name()));
+    }
+  }
+
+  private void join() {
+    List<RouterCommand> joins = new ArrayList<>();
+    for (NodeSettings node : survey.nodes()) {
+      NodeSetup setup = survey.node(node.name());
+      if (setup.record().map(NodeRecord::startPosition).isEmpty()) {
+        progress.printf(
+            "%s: creating the slot, which waits for transactions that are under way%n",
+            node.name());
+      }
+      NodeRecord record = setup.prepare(node.hub() ? null : survey.hub().bitFor(node.name()));
+      if (!record.joined()) {
+        joins.add(
+            new RouterCommand.Join(
+                node.name(), record.tag(), requireNonNull(record.startPosition())));
+      }
+    }
+    if (!joins.isEmpty()) {
+      router.send(joins, Deadline.in(STEP_LIMIT));
+      joins.forEach(join -> survey.node(join.node()).markJoined());
+    }
+  }
+
+  private void copy(NodeSettings spoke, boolean newcomer) {
+    NodeSettings hub = deployment.hub();
+    FirstCopy.Result result;
+    try (FirstCopy copy = FirstCopy.begin(Endpoints.of(spoke))) {
+      // A spoke that has itself just dropped a table must not get it back.
+      barrier().pass(newcomer ? List.of(hub) : List.of(hub, spoke), List.of(hub));
+      try (ProgressBar bar = new ProgressBar(spoke.name(), progress)) {
+        result = copy.copyFrom(Endpoints.of(hub), bar);
+      }
+    }
+    progress.printf(
+        Locale.ROOT,
+        "%s: copied %,d rows in %d tables%s%n",
+        spoke.name(),
+        result.rows(),
+        result.copiedTables(),
+        result.adoptedTables() == 0
+            ? ""
+            : ", and kept " + result.adoptedTables() + " tables that equal the hub's");
+    connectors.register(spoke);
+    connectors.restartIfAborted(Stage.APPLY, spoke.name(), Deadline.in(STEP_LIMIT));
+  }
+
+  private Barrier barrier() {
+    return new Barrier(deployment, router, Deadline.in(STEP_LIMIT), true);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.hubcap.cli.operations;
+
+import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.StageState;
+import dev.hubcap.cli.pipeline.StageStatus;
+import dev.hubcap.schemas.Tag;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One node's part of {@code status}. A null figure is one that could not be read. */
+public record NodeStatus(
+    String name,
+    boolean hub,
+    @Nullable Tag tag,
+    Capture capture,
+    Propagation propagation,
+    Apply apply) {
+  public record Capture(StageStatus status, @Nullable Long captured, @Nullable Long walHeldBytes) {}
+
+  public record Propagation(StageStatus status, @Nullable Long records, @Nullable Long bytes) {}
+
+  /** Errors are changes that missed. Lag is the age of the oldest routed commit not yet applied. */
+  public record Apply(
+      StageStatus status,
+      @Nullable Long applied,
+      @Nullable Long errors,
+      @Nullable Long lagMillis) {}
+
+  public Map<Stage, StageStatus> stages() {
+    return new EnumMap<>(
+        Map.of(
+            Stage.CAPTURE,
+            capture.status(),
+            Stage.PROPAGATION,
+            propagation.status(),
+            Stage.APPLY,
+            apply.status()));
+  }
+
+  public boolean isHealthy() {
+    return stages().values().stream().allMatch(status -> status.state() == StageState.RUNNING)
+        && Objects.equals(apply.errors(), 0L);
+  }
+}

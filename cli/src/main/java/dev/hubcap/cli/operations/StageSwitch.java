@@ -1,0 +1,78 @@
+package dev.hubcap.cli.operations;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.pipeline.CommandException;
+import dev.hubcap.cli.pipeline.Connectors;
+import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Host;
+import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.StageState;
+import dev.hubcap.cli.pipeline.StageStatus;
+import dev.hubcap.schemas.records.RouterCommand;
+import dev.hubcap.schemas.records.RouterState;
+import java.util.List;
+import java.util.Optional;
+
+/** Pauses and resumes a stage, and returns once that is in effect. Both outlast a restart. */
+public final class StageSwitch {
+  private final RouterLink router;
+  private final Connectors connectors;
+  private final Deadline deadline;
+
+  public StageSwitch(Deployment deployment, RouterLink router, Deadline deadline) {
+    this.router = router;
+    this.connectors = new Connectors(deployment);
+    this.deadline = deadline;
+  }
+
+  /** Resuming also restarts a capture or an apply that has aborted. */
+  public void set(Stage stage, List<String> nodes, boolean paused) {
+    RouterState state = router.state(deadline);
+    for (String node : nodes) {
+      if (state.member(node).isEmpty()) {
+        throw CommandException.failed("Node %s has not joined. Run hubcap init.".formatted(node));
+      }
+    }
+    if (stage == Stage.PROPAGATION) {
+      router.send(
+          nodes.stream()
+              .<RouterCommand>map(node -> new RouterCommand.Propagate(node, paused))
+              .toList(),
+          deadline);
+    } else {
+      deadline.until(() -> Optional.of(connectors.names()), () -> Host.NOT_RUNNING);
+      nodes.forEach(node -> switchConnector(stage, node, paused));
+    }
+    StageState wanted = paused ? StageState.PAUSED : StageState.RUNNING;
+    for (String node : nodes) {
+      deadline.untilTrue(
+          () -> {
+            StageStatus status = status(stage, node);
+            if (status.state() == StageState.ABORTED && !paused) {
+              throw CommandException.failed(
+                  "The %s of %s has aborted. %s".formatted(stage, node, status.error()));
+            }
+            return status.state() == wanted || status.state() == StageState.ABORTED;
+          },
+          () -> "The %s of %s is not yet %s.".formatted(stage, node, wanted));
+    }
+  }
+
+  private void switchConnector(Stage stage, String node, boolean paused) {
+    if (paused) {
+      connectors.pause(stage, node);
+    } else {
+      connectors.resume(stage, node);
+      connectors.restartIfAborted(stage, node, deadline);
+    }
+  }
+
+  private StageStatus status(Stage stage, String node) {
+    if (stage != Stage.PROPAGATION) {
+      return connectors.status(stage, node);
+    }
+    RouterState state = router.state(deadline);
+    return StageStatus.ofPropagation(state, state.member(node).orElseThrow());
+  }
+}

@@ -1,0 +1,186 @@
+package dev.hubcap.cli.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.pipeline.Endpoints;
+import dev.hubcap.cli.pipeline.Resources;
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.postgres.NodeRecord;
+import dev.hubcap.databases.postgres.NodeSetup;
+import dev.hubcap.databases.postgres.Problem;
+import dev.hubcap.databases.postgres.TablePatterns;
+import dev.hubcap.schemas.TableName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Connects to every node and finds all that is wrong, before {@code init} changes anything. */
+public final class Survey implements AutoCloseable {
+  private final Deployment deployment;
+  private final Resources sessions = new Resources();
+  private final Map<String, NodeSetup> nodes = new LinkedHashMap<>();
+  private final Map<String, Optional<NodeRecord>> records = new HashMap<>();
+  private final List<Problem> problems = new ArrayList<>();
+
+  private Survey(Deployment deployment) {
+    this.deployment = deployment;
+  }
+
+  /** The hub must be among the nodes. */
+  public static Survey of(Deployment deployment, List<NodeSettings> chosen, boolean claim) {
+    Survey survey = new Survey(deployment);
+    chosen.forEach(survey::connect);
+    survey.dropTwins();
+    survey.checkNodes(claim);
+    survey.checkTables();
+    return survey;
+  }
+
+  public static TablePatterns patterns(Deployment deployment) {
+    return TablePatterns.ofGlobs(
+        deployment.replicate().include(), deployment.replicate().exclude());
+  }
+
+  public List<Problem> problems() {
+    List<String> order = deployment.nodes().stream().map(NodeSettings::name).toList();
+    return problems.stream()
+        .sorted(Comparator.comparing(problem -> order.indexOf(problem.node())))
+        .toList();
+  }
+
+  NodeSetup hub() {
+    return node(deployment.hub().name());
+  }
+
+  NodeSetup node(String name) {
+    return requireNonNull(nodes.get(name));
+  }
+
+  /** The hub first. */
+  List<NodeSettings> nodes() {
+    return Stream.concat(Stream.of(deployment.hub()), deployment.spokes().stream())
+        .filter(node -> nodes.containsKey(node.name()))
+        .toList();
+  }
+
+  /** The hub's tables that a spoke does not replicate yet. */
+  List<TableName> lacking(String spoke) {
+    Set<TableName> replicated = node(spoke).replicatedTables();
+    return hub().selectedTables().stream().filter(table -> !replicated.contains(table)).toList();
+  }
+
+  private void connect(NodeSettings node) {
+    try {
+      nodes.put(
+          node.name(),
+          sessions.add(
+              NodeSetup.open(Endpoints.of(node), deployment.name(), patterns(deployment))));
+    } catch (NodeException e) {
+      problems.add(
+          new Problem(
+              node.name(),
+              e.getMessage(),
+              e.kind() == NodeException.Kind.REFUSED
+                  ? "Upgrade the server."
+                  : "Check the node's url, user and password. hubcap init --print-grants prints the SQL that makes the user."));
+    }
+  }
+
+  private void dropTwins() {
+    Map<String, String> byDatabase = new HashMap<>();
+    for (NodeSetup node : List.copyOf(nodes.values())) {
+      String twin = byDatabase.putIfAbsent(node.databaseIdentity(), node.node());
+      if (twin != null) {
+        problems.add(
+            new Problem(
+                node.node(),
+                "it is the same database as node " + twin,
+                "Give each node a database of its own."));
+        nodes.remove(node.node());
+      }
+    }
+  }
+
+  private void checkNodes(boolean claim) {
+    Map<String, List<String>> slotsByServer =
+        nodes.values().stream()
+            .collect(
+                Collectors.groupingBy(
+                    NodeSetup::serverIdentity,
+                    Collectors.mapping(NodeSetup::slotName, Collectors.toList())));
+    for (NodeSetup node : nodes.values()) {
+      if (claim && !node.claim()) {
+        problems.add(
+            new Problem(
+                node.node(), "another hubcap init is at work on it", "Wait for that to end."));
+      }
+      int known = problems.size();
+      if (node.check(requireNonNull(slotsByServer.get(node.serverIdentity())), problems)) {
+        Optional<NodeRecord> record = node.record();
+        record.ifPresent(found -> checkRecord(node, found));
+        if (problems.size() == known) {
+          records.put(node.node(), record);
+        }
+      }
+    }
+  }
+
+  private void checkRecord(NodeSetup node, NodeRecord record) {
+    boolean hub = deployment.hub().name().equals(node.node());
+    if (!record.deployment().equals(deployment.name()) || !record.name().equals(node.node())) {
+      problems.add(
+          new Problem(
+              node.node(),
+              "its database is node %s of deployment %s"
+                  .formatted(record.name(), record.deployment()),
+              "Correct the url or the names, or see \"Starting over\" in docs/operations.md."));
+    } else if (hub != (record.tag() == null)) {
+      problems.add(
+          new Problem(
+              node.node(),
+              "it was set up as " + (hub ? "a spoke" : "the hub"),
+              "Put hub: true back where it was."));
+    } else if (record.startPosition() != null && !node.hasSlot()) {
+      problems.add(
+          new Problem(
+              node.node(),
+              "it has lost its slot %s, and with it changes that were not captured"
+                  .formatted(node.slotName()),
+              "See \"Starting over\" in docs/operations.md."));
+    }
+  }
+
+  /** Also where a node has other problems, as far as its rights allow. */
+  private void checkTables() {
+    if (!nodes.containsKey(deployment.hub().name())) {
+      return;
+    }
+    for (NodeSettings spoke : nodes()) {
+      try {
+        if (!spoke.hub()) {
+          lacking(spoke.name())
+              .forEach(
+                  table -> node(spoke.name()).checkAgainst(hub(), table).ifPresent(problems::add));
+        }
+      } catch (NodeException e) {
+        if (records.containsKey(spoke.name()) && records.containsKey(deployment.hub().name())) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+}

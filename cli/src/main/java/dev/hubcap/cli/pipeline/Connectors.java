@@ -1,0 +1,81 @@
+package dev.hubcap.cli.pipeline;
+
+import dev.hubcap.apply.ApplyConnector;
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.connect.ConnectClient;
+import dev.hubcap.cli.connect.ConnectUnavailableException;
+import dev.hubcap.connectors.postgres.PostgresCaptureConnector;
+import dev.hubcap.databases.NodeAddress;
+import dev.hubcap.databases.StageSettings;
+import java.time.Instant;
+import java.util.List;
+
+/** Each node's capture and apply connector, in the worker that {@code run} hosts. */
+public final class Connectors {
+  private final Deployment deployment;
+
+  public Connectors(Deployment deployment) {
+    this.deployment = deployment;
+  }
+
+  /** Creates or updates both. One that is paused stays so. */
+  public void register(NodeSettings node) {
+    StageSettings settings =
+        new StageSettings(
+            deployment.name(),
+            new NodeAddress(
+                node.name(), node.url(), node.user(), PasswordProvider.reference(node.name())),
+            List.of(Endpoints.http(deployment)));
+    client()
+        .put(name(Stage.CAPTURE, node.name()), PostgresCaptureConnector.configuration(settings));
+    client().put(name(Stage.APPLY, node.name()), ApplyConnector.configuration(settings));
+  }
+
+  public void remove(String node) {
+    client().delete(name(Stage.CAPTURE, node));
+    client().delete(name(Stage.APPLY, node));
+  }
+
+  public StageStatus status(Stage stage, String node) {
+    return client()
+        .status(name(stage, node))
+        .map(StageStatus::ofConnector)
+        .orElse(StageStatus.of(StageState.STARTING));
+  }
+
+  public void pause(Stage stage, String node) {
+    client().pause(name(stage, node));
+  }
+
+  public void resume(Stage stage, String node) {
+    client().resume(name(stage, node));
+  }
+
+  /** Returns once the worker has let go of the old failure. */
+  public void restartIfAborted(Stage stage, String node, Deadline deadline) {
+    if (status(stage, node).state() == StageState.ABORTED) {
+      client().restartFailed(name(stage, node));
+      Instant patience = Instant.now().plusSeconds(5);
+      // It may abort again before we look, and then the caller hears of that.
+      deadline.untilTrue(
+          () ->
+              status(stage, node).state() != StageState.ABORTED || Instant.now().isAfter(patience),
+          () -> "%s of %s does not restart.".formatted(stage, node));
+    }
+  }
+
+  /** Fails while the worker does not answer. */
+  public List<String> names() {
+    return client().connectors();
+  }
+
+  private String name(Stage stage, String node) {
+    return deployment.name() + "." + stage + "." + node;
+  }
+
+  private ConnectClient client() {
+    return ConnectClient.ofWorkerIn(deployment.dataDir())
+        .orElseThrow(() -> new ConnectUnavailableException(Host.NOT_RUNNING));
+  }
+}

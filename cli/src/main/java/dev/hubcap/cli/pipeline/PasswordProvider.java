@@ -1,0 +1,71 @@
+package dev.hubcap.cli.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.cli.config.ConfigException;
+import dev.hubcap.cli.config.ConfigFile;
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigData;
+import org.apache.kafka.common.config.provider.ConfigProvider;
+
+/**
+ * Gives the embedded worker each node's password, so that Connect's topics and REST API hold only a
+ * reference to it.
+ */
+public final class PasswordProvider implements ConfigProvider {
+  private static final String KEY = "password";
+  private static final Map<String, Deployment> HOSTED = new ConcurrentHashMap<>();
+
+  private String deploymentName = "";
+
+  static Map<String, String> workerSettings(Deployment deployment) {
+    HOSTED.put(deployment.name(), deployment);
+    return Map.of(
+        "config.providers", "hubcap",
+        "config.providers.hubcap.class", PasswordProvider.class.getName(),
+        "config.providers.hubcap.param.deployment", deployment.name());
+  }
+
+  static String reference(String node) {
+    return "${hubcap:" + node + ":" + KEY + "}";
+  }
+
+  @Override
+  public void configure(Map<String, ?> settings) {
+    deploymentName = String.valueOf(settings.get("deployment"));
+  }
+
+  @Override
+  public ConfigData get(String node, Set<String> keys) {
+    return get(node);
+  }
+
+  /** Reads the file again, since a node may have joined, or its password changed. */
+  @Override
+  public ConfigData get(String node) {
+    Deployment atStart = requireNonNull(HOSTED.get(deploymentName));
+    Optional<NodeSettings> settings;
+    String reason = "";
+    try {
+      settings = ConfigFile.read(atStart.file(), System.getenv()).node(node);
+    } catch (ConfigException e) {
+      settings = atStart.node(node);
+      reason = " " + e.getMessage();
+    }
+    if (settings.isEmpty()) {
+      throw new KafkaException(
+          "hubcap run cannot read the password of node %s from its file. Restart it.%s"
+              .formatted(node, reason));
+    }
+    return new ConfigData(Map.of(KEY, settings.get().password().reveal()));
+  }
+
+  @Override
+  public void close() {}
+}

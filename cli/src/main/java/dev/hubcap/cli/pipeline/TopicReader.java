@@ -1,0 +1,121 @@
+package dev.hubcap.cli.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.UnreadableRecordException;
+import dev.hubcap.schemas.records.RecordFormat;
+import dev.hubcap.schemas.records.RoutedRecord;
+import dev.hubcap.schemas.records.RouterState;
+import dev.hubcap.schemas.records.WireCodec;
+import dev.hubcap.schemas.registry.RestSchemaRegistry;
+import dev.hubcap.schemas.registry.SchemaRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads committed records from any place in a deployment's topics, outside any group. */
+public final class TopicReader implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private final Deployment deployment;
+  private final SchemaRegistry registry;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+
+  /** A record with the time at which it was written. */
+  public record Read<T>(T value, Instant writtenAt) {}
+
+  public TopicReader(Deployment deployment) {
+    this.deployment = deployment;
+    this.registry =
+        new RestSchemaRegistry(List.of(Endpoints.http(deployment)), Duration.ofSeconds(1));
+    Map<String, Object> settings = new HashMap<>(Endpoints.kafka(deployment));
+    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
+    settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
+    this.consumer =
+        new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
+  /** The router's latest report; empty before its first, or while Kafka does not answer. */
+  public Optional<Read<RouterState>> routerState() {
+    TopicPartition status = new TopicPartition(new Topics(deployment.name()).status(), 0);
+    try {
+      long end = endOf(status);
+      // Transaction markers and aborted records take offsets too.
+      for (long back = 4; ; back *= 8) {
+        List<ConsumerRecord<byte[], byte[]>> records =
+            fetch(status, Math.max(0, end - back), end, Integer.MAX_VALUE);
+        if (!records.isEmpty()) {
+          return Optional.of(decode(RouterState.FORMAT, records.get(records.size() - 1)));
+        }
+        if (back >= end) {
+          return Optional.empty();
+        }
+      }
+    } catch (TimeoutException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** At most so many records of a node's topic or the journal, from the offset on. */
+  public List<Read<RoutedRecord>> routed(String topic, long offset, int most) {
+    TopicPartition partition = new TopicPartition(topic, 0);
+    return fetch(partition, offset, endOf(partition), most).stream()
+        .map(record -> decode(RoutedRecord.FORMAT, record))
+        .toList();
+  }
+
+  SchemaRegistry registry() {
+    return registry;
+  }
+
+  private long endOf(TopicPartition partition) {
+    consumer.assign(List.of(partition));
+    return requireNonNull(consumer.endOffsets(List.of(partition), PATIENCE).get(partition));
+  }
+
+  private List<ConsumerRecord<byte[], byte[]>> fetch(
+      TopicPartition partition, long from, long end, int most) {
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    consumer.seek(partition, from);
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (records.size() < most && consumer.position(partition, PATIENCE) < end) {
+      if (Instant.now().isAfter(deadline)) {
+        throw new TimeoutException("Kafka does not answer for " + partition.topic());
+      }
+      consumer.poll(Duration.ofMillis(20)).forEach(records::add);
+    }
+    return records.subList(0, Math.min(most, records.size()));
+  }
+
+  private <T> Read<T> decode(RecordFormat<T> format, ConsumerRecord<byte[], byte[]> record) {
+    try {
+      return new Read<>(
+          new WireCodec<>(format, registry).decode(record.value()),
+          Instant.ofEpochMilli(record.timestamp()));
+    } catch (UnreadableRecordException e) {
+      throw CommandException.failed(
+          "Cannot read %s offset %d: %s."
+              .formatted(record.topic(), record.offset(), e.getMessage()));
+    }
+  }
+
+  @Override
+  public void close() {
+    consumer.close();
+  }
+}

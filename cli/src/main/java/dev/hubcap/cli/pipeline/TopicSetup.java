@@ -1,0 +1,128 @@
+package dev.hubcap.cli.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.schemas.Topics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** Makes a deployment's topics, each with one partition, and keeps their settings to the file. */
+public final class TopicSetup {
+  private static final int PATIENCE_MILLIS = 20_000;
+
+  private TopicSetup() {}
+
+  /** The topics that belong to no node. */
+  static void ensureShared(Deployment deployment) {
+    Topics topics = new Topics(deployment.name());
+    ensure(
+        deployment,
+        Map.of(
+            topics.journal(), keptFor(deployment.retention().journal()),
+            topics.conflicts(), keptFor(deployment.retention().journal()),
+            topics.control(), keptFor(deployment.retention().capture()),
+            topics.status(),
+                Map.of(
+                    TopicConfig.CLEANUP_POLICY_CONFIG,
+                    TopicConfig.CLEANUP_POLICY_COMPACT,
+                    TopicConfig.SEGMENT_BYTES_CONFIG,
+                    Integer.toString(4 * 1024 * 1024))));
+  }
+
+  public static void ensureOfNodes(Deployment deployment) {
+    Topics topics = new Topics(deployment.name());
+    Map<String, Map<String, String>> wanted = new HashMap<>();
+    for (NodeSettings node : deployment.nodes()) {
+      wanted.put(topics.capture(node.name()), keptFor(deployment.retention().capture()));
+      wanted.put(topics.apply(node.name()), keptFor(deployment.retention().apply()));
+    }
+    ensure(deployment, wanted);
+  }
+
+  private static Map<String, String> keptFor(Duration retention) {
+    return Map.of(
+        TopicConfig.CLEANUP_POLICY_CONFIG,
+        TopicConfig.CLEANUP_POLICY_DELETE,
+        TopicConfig.RETENTION_BYTES_CONFIG,
+        "-1",
+        TopicConfig.RETENTION_MS_CONFIG,
+        Long.toString(retention.toMillis()));
+  }
+
+  private static void ensure(Deployment deployment, Map<String, Map<String, String>> wanted) {
+    Map<String, Object> settings =
+        new HashMap<>(
+            Map.of(
+                "default.api.timeout.ms", PATIENCE_MILLIS, "request.timeout.ms", PATIENCE_MILLIS));
+    settings.putAll(Endpoints.kafka(deployment));
+    try (Admin admin = Admin.create(settings)) {
+      List<NewTopic> topics = new ArrayList<>();
+      wanted.forEach(
+          (name, config) ->
+              topics.add(new NewTopic(name, Optional.of(1), Optional.empty()).configs(config)));
+      for (Map.Entry<String, KafkaFuture<Void>> creation :
+          admin.createTopics(topics).values().entrySet()) {
+        if (!isCreated(creation.getValue())) {
+          update(admin, creation.getKey(), requireNonNull(wanted.get(creation.getKey())));
+        }
+      }
+    } catch (ExecutionException | KafkaException e) {
+      throw CommandException.failed(
+          "Cannot make the topics in Kafka: %s Check the kafka block of %s."
+              .formatted(
+                  Objects.requireNonNullElse(e.getCause(), e).getMessage(), deployment.file()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw CommandException.failed("Interrupted.");
+    }
+  }
+
+  private static boolean isCreated(KafkaFuture<Void> creation)
+      throws ExecutionException, InterruptedException {
+    try {
+      creation.get();
+      return true;
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof TopicExistsException) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private static void update(Admin admin, String topic, Map<String, String> config)
+      throws ExecutionException, InterruptedException {
+    if (admin.describeTopics(List.of(topic)).allTopicNames().get().values().stream()
+        .anyMatch(found -> found.partitions().size() != 1)) {
+      throw CommandException.failed(
+          "Topic %s has several partitions, and Hubcap needs one. Delete it, or choose another name for the deployment."
+              .formatted(topic));
+    }
+    List<AlterConfigOp> changes = new ArrayList<>();
+    config.forEach(
+        (key, value) ->
+            changes.add(new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET)));
+    admin
+        .incrementalAlterConfigs(
+            Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), changes))
+        .all()
+        .get();
+  }
+}

@@ -1,0 +1,237 @@
+package dev.hubcap.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hubcap.cli.Hubcap;
+import dev.hubcap.cli.config.ConfigFile;
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.embedded.EmbeddedDatabase;
+import dev.hubcap.cli.embedded.FreePorts;
+import dev.hubcap.databases.postgres.NodeRecord;
+import dev.hubcap.databases.postgres.Sql;
+import dev.hubcap.it.TestBroker;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** A deployment under test: its databases, its file, and the real commands to run on it. */
+public final class Cluster implements AutoCloseable {
+  private static final AtomicInteger COUNT = new AtomicInteger();
+  private static Cluster shared;
+
+  private final String name = "t" + COUNT.incrementAndGet();
+  private final Path dir = Servers.newDirectory(name);
+  private final Map<String, Node> nodes = new LinkedHashMap<>();
+  private final Map<String, String> logins = new HashMap<>();
+  private final int httpPort = FreePorts.next();
+  private final int brokerPort = FreePorts.next();
+  private boolean ownBroker;
+  private String moreSettings = "";
+  private Map<String, String> environment = Map.of();
+  private HubcapProcess run;
+
+  /**
+   * The running deployment that most tests share: hub on PostgreSQL 18, s1 on 14 and s2 on 16. A
+   * test keeps to tables of its own, and leaves the deployment healthy.
+   */
+  public static synchronized Cluster shared() {
+    if (shared == null) {
+      shared =
+          new Cluster()
+              .node("hub", Servers.shared(18))
+              .node("s1", Servers.shared(14))
+              .node("s2", Servers.shared(16))
+              .start();
+    }
+    return shared;
+  }
+
+  /** Adds a node with a new, empty database. The one named hub is the hub. */
+  public Cluster node(String node, EmbeddedDatabase server) {
+    String database = name + "_" + node;
+    new Node(node, server, "postgres").execute("CREATE DATABASE " + Sql.name(database));
+    nodes.put(node, new Node(node, server, database));
+    return login(node, EmbeddedDatabase.USER, server.password());
+  }
+
+  public Cluster login(String node, String user, String password) {
+    logins.put(node, "user: \"%s\", password: \"%s\"".formatted(user, password));
+    return this;
+  }
+
+  /** Uses a broker inside {@code run}, which dies with it, in place of the tests' shared one. */
+  public Cluster withOwnBroker() {
+    ownBroker = true;
+    return this;
+  }
+
+  /** Replaces the YAML that is added at the file's top level. */
+  public Cluster settings(String yaml) {
+    moreSettings = yaml;
+    return this;
+  }
+
+  public Cluster environment(Map<String, String> variables) {
+    environment = variables;
+    return this;
+  }
+
+  /** Starts {@code run}, and then {@code init} beside it. */
+  public Cluster start() {
+    startRun();
+    hubcap("init").succeeded();
+    return this;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Node get(String node) {
+    return nodes.get(node);
+  }
+
+  public List<Node> nodes() {
+    return List.copyOf(nodes.values());
+  }
+
+  public Path dataDir() {
+    return dir.resolve("data");
+  }
+
+  public String bootstrapServers() {
+    return ownBroker ? "127.0.0.1:" + brokerPort : TestBroker.shared().bootstrapServers();
+  }
+
+  public Deployment deployment() {
+    return ConfigFile.read(file(), environment);
+  }
+
+  /** Writes the file as things stand. */
+  public synchronized Path file() {
+    StringBuilder yaml =
+        new StringBuilder(
+            "name: %s\nhttp: 127.0.0.1:%d\nkafka:\n  %s: %s\nnodes:\n"
+                .formatted(
+                    name,
+                    httpPort,
+                    ownBroker ? "embedded" : "bootstrap.servers",
+                    bootstrapServers()));
+    nodes.forEach(
+        (node, database) ->
+            yaml.append(
+                "  %s: { url: \"%s\", %s, hub: %s }\n"
+                    .formatted(node, database.url(), logins.get(node), node.equals("hub"))));
+    try {
+      Path draft = Files.writeString(dir.resolve("draft"), yaml.append(moreSettings));
+      return Files.move(draft, dir.resolve("hubcap.yaml"), StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Runs a command in this JVM, which is quick. An {@code init} without {@code run} needs spawn.
+   */
+  public Outcome hubcap(String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int status =
+        Hubcap.execute(
+            new PrintWriter(out), new PrintWriter(err), withFile(arguments).toArray(String[]::new));
+    return new Outcome(status, out.toString(), err.toString());
+  }
+
+  /** Starts a command as a process, with a heap of 1 GB. */
+  public HubcapProcess spawn(String... arguments) {
+    return HubcapProcess.start(environment, withFile(arguments));
+  }
+
+  public HubcapProcess startRun() {
+    run = spawn("run");
+    run.awaitOutput("Hubcap is running");
+    return run;
+  }
+
+  public HubcapProcess run() {
+    return run;
+  }
+
+  /** {@code hubcap wait}, which must succeed. */
+  public void settle() {
+    Outcome outcome = hubcap("wait", "--timeout", "5m");
+    assertThat(outcome.status())
+        .as("wait said: %s%nrun said: %s", outcome.err(), run.err())
+        .isZero();
+  }
+
+  public JsonNode status() {
+    return hubcap("status", "--json").json();
+  }
+
+  /** Settles, and checks that every node holds exactly these rows. */
+  public void assertEverywhere(String table, String... rows) {
+    settle();
+    nodes
+        .values()
+        .forEach(
+            node ->
+                assertThat(node.rows(table))
+                    .as("%s at %s", table, node)
+                    .containsExactlyInAnyOrder(rows));
+  }
+
+  /** Settles, and checks that every node holds what the given one does. */
+  public void assertEqualTo(Node model, String... tables) {
+    settle();
+    for (String table : tables) {
+      String expected = model.digest(table);
+      nodes
+          .values()
+          .forEach(
+              node ->
+                  assertThat(node.digest(table)).as("%s at %s", table, node).isEqualTo(expected));
+    }
+  }
+
+  private List<String> withFile(String... arguments) {
+    return Stream.concat(Stream.of(arguments), Stream.of("-c", file().toString())).toList();
+  }
+
+  /** Stops {@code run}, and frees what the nodes hold on the shared servers. */
+  @Override
+  public void close() {
+    if (run != null) {
+      run.kill();
+    }
+    nodes.values().stream().filter(node -> Servers.isShared(node.server())).forEach(this::drop);
+  }
+
+  private void drop(Node node) {
+    Node server = new Node(node.name(), node.server(), "postgres");
+    await()
+        .ignoreExceptions()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                server.execute(
+                    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '%s'"
+                        .formatted(node.database()),
+                    "DROP DATABASE IF EXISTS " + Sql.name(node.database()),
+                    "SELECT pg_replication_origin_drop(roname) FROM pg_replication_origin WHERE roname = '%s'"
+                        .formatted(NodeRecord.slotName(name, node.name()))));
+  }
+}

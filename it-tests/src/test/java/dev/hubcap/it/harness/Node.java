@@ -1,0 +1,109 @@
+package dev.hubcap.it.harness;
+
+import dev.hubcap.cli.embedded.EmbeddedDatabase;
+import dev.hubcap.databases.postgres.TextSettings;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** One node's database, as an application sees it. Statements run as the superuser. */
+public final class Node {
+  private final String name;
+  private final EmbeddedDatabase server;
+  private final String database;
+
+  Node(String name, EmbeddedDatabase server, String database) {
+    this.name = name;
+    this.server = server;
+    this.database = database;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public EmbeddedDatabase server() {
+    return server;
+  }
+
+  public String database() {
+    return database;
+  }
+
+  public String url() {
+    return server.url(database);
+  }
+
+  public Connection connect() throws SQLException {
+    return server.connect(database);
+  }
+
+  /** Each argument is one request, and all share a session in autocommit mode. */
+  public void execute(String... requests) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      for (String request : requests) {
+        statement.execute(request);
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(name + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Runs the request in a transaction that is tagged, and so stays on this node. */
+  public void executeLocally(String request) {
+    execute("BEGIN", "SELECT hubcap.tag_transaction('\\x80')", request, "COMMIT");
+  }
+
+  /** Each row as its columns' text, joined by a bar. NULL shows as {@code null}. */
+  public List<String> query(String sql) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute(TextSettings.forSession() + "; SET search_path = public");
+      try (ResultSet result = statement.executeQuery(sql)) {
+        List<String> rows = new ArrayList<>();
+        while (result.next()) {
+          StringJoiner row = new StringJoiner("|");
+          for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+            row.add(result.getString(column));
+          }
+          rows.add(row.toString());
+        }
+        return rows;
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(name + ": " + e.getMessage(), e);
+    }
+  }
+
+  public long number(String sql) {
+    return Long.parseLong(query(sql).get(0));
+  }
+
+  /** The table's rows as exact text, sorted, with duplicates. The name is SQL. */
+  public List<String> rows(String table) {
+    return query(
+        "SELECT row FROM (SELECT (t.*)::text COLLATE \"C\" AS row FROM "
+            + table
+            + " t) r ORDER BY 1");
+  }
+
+  /** Stands for {@link #rows} where there are too many to fetch. */
+  public String digest(String table) {
+    return query(
+            "SELECT count(*), sum(('x' || left(md5((t.*)::text), 15))::bit(60)::bigint) FROM "
+                + table
+                + " t")
+        .get(0);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}
