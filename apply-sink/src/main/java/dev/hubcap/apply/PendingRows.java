@@ -3,13 +3,16 @@ package dev.hubcap.apply;
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.Miss;
 import dev.hubcap.databases.TableWriter;
+import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,7 +47,12 @@ final class PendingRows {
     runs.computeIfAbsent(version.name(), unused -> new Run(version, new ArrayList<>()))
         .changes()
         .add(incoming);
-    heapBytes += incoming.change().byteCount() + (version.columns().size() + 4L) * BYTES_PER_VALUE;
+    heapBytes +=
+        Stream.of(incoming.change().before(), incoming.change().after())
+                .filter(Objects::nonNull)
+                .mapToLong(Row::byteCount)
+                .sum()
+            + (version.columns().size() + 4L) * BYTES_PER_VALUE;
   }
 
   void flush() {

@@ -24,6 +24,8 @@ public final class Dictionary {
   private static final String COLUMN = "hubcap.column";
   private static final String TYPE = "hubcap.type";
 
+  private static final String EQUALITY = "hubcap.equality";
+
   private final SchemaRegistry registry;
   private final String deployment;
   private final Map<Integer, TableVersion> versions = new ConcurrentHashMap<>();
@@ -53,6 +55,7 @@ public final class Dictionary {
           new Schema.Field("c" + fields.size(), value, null, Schema.Field.NULL_DEFAULT_VALUE);
       field.addProp(COLUMN, column.name());
       field.addProp(TYPE, column.type());
+      field.addProp(EQUALITY, column.equality().name());
       fields.add(field);
     }
     Schema schema = Schema.createRecord("Row", null, "dev.hubcap.table", false, fields);
@@ -72,7 +75,12 @@ public final class Dictionary {
     return new TableVersion(
         new TableName(schema.getProp(SCHEMA), schema.getProp(TABLE)),
         schema.getFields().stream()
-            .map(field -> new TableVersion.Column(field.getProp(COLUMN), field.getProp(TYPE)))
+            .map(
+                field ->
+                    new TableVersion.Column(
+                        field.getProp(COLUMN),
+                        field.getProp(TYPE),
+                        Equality.valueOf(field.getProp(EQUALITY))))
             .toList(),
         ((List<?>) schema.getObjectProp(KEY)).stream().map(String::valueOf).toList());
   }

@@ -10,11 +10,24 @@ import java.util.List;
  */
 public record TableVersion(TableName name, List<Column> columns, List<String> key) {
   /** A column, with its type as the origin's engine spells it. */
-  public record Column(String name, String type) {}
+  public record Column(String name, String type, Equality equality) {
+    public Column(String name, String type) {
+      this(name, type, Equality.EXACT);
+    }
+  }
 
   public TableVersion {
     columns = List.copyOf(columns);
     key = List.copyOf(key);
+  }
+
+  public boolean isBag() {
+    return key.isEmpty();
+  }
+
+  /** Where the key's columns stand in a row. */
+  public int[] keyPlaces() {
+    return key.stream().mapToInt(columnNames()::indexOf).toArray();
   }
 
   public List<String> columnNames() {

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns pgoutput messages into chunks, with each value as the text that the server sent.
  *
- * <p>A transaction is forwarded if apply did not commit it, and it holds a change or a heartbeat.
- * That depends on the log alone, so every reading gives a transaction the same predecessor.
+ * <p>A transaction is forwarded if it holds a local change, a heartbeat or a report. That depends
+ * on the log alone, so every reading gives a transaction the same predecessor.
  */
 final class LogDecoder {
   private static final long MICROS_FROM_1970_TO_2000 = 946_684_800_000_000L;
@@ -150,11 +150,10 @@ final class LogDecoder {
       history.add(row);
       return;
     }
-    if (applied) {
-      return;
-    }
     ControlRecord control = ControlRecord.parse(row);
-    if (control instanceof ControlRecord.UserTag tag) {
+    if (control instanceof ControlRecord.Report report) {
+      report.changes().forEach(this::forward);
+    } else if (control instanceof ControlRecord.UserTag tag) {
       cutter.tag(tag.tag());
     } else if (control instanceof ControlRecord.Definition definition) {
       forward(
@@ -164,7 +163,9 @@ final class LogDecoder {
                   .map(
                       step ->
                           new Change.DdlStep(
-                              shapeId(step.relationId(), position), step.description()))
+                              shapeId(step.relationId(), position),
+                              step.drops(),
+                              step.description()))
                   .toList()));
     } else if (control instanceof ControlRecord.ComputedRow computed) {
       forward(

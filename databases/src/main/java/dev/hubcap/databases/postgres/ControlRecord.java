@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.UnreadableRecordException;
+import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.ChangeBytes;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +23,10 @@ public sealed interface ControlRecord {
 
   record Definition(String command, List<Step> steps) implements ControlRecord {}
 
-  record Step(long relationId, String description) {}
+  record Step(long relationId, boolean drops, String description) {}
+
+  /** What apply or a command has to tell the router. It counts in an applied transaction too. */
+  record Report(List<Change> changes) implements ControlRecord {}
 
   /** A row that DDL wrote. */
   record ComputedRow(long relationId, @Nullable Row before, Row after) implements ControlRecord {}
@@ -31,6 +37,7 @@ public sealed interface ControlRecord {
     return switch (kind) {
       case "heartbeat" -> new Heartbeat();
       case "tag" -> new UserTag(Tag.ofBytes(HexFormat.of().parseHex(payload)));
+      case "report" -> new Report(ChangeBytes.decode(Base64.getDecoder().decode(payload)));
       case "ddl" -> definition(Json.read(payload, JsonNode.class));
       case "row" -> {
         String[][] images = Json.read(payload, String[][].class);
@@ -51,7 +58,13 @@ public sealed interface ControlRecord {
     List<Step> steps = new ArrayList<>();
     payload
         .path("steps")
-        .forEach(step -> steps.add(new Step(step.path("relid").asLong(), step.toString())));
+        .forEach(
+            step ->
+                steps.add(
+                    new Step(
+                        step.path("relid").asLong(),
+                        step.path("action").asText().equals("DROP"),
+                        step.toString())));
     return new Definition(payload.path("command").asText(), steps);
   }
 }

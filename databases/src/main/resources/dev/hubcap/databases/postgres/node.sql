@@ -10,6 +10,12 @@ BEGIN
   DELETE FROM hubcap.outbox WHERE ctid = place;
 END $$;
 
+-- Tells the router something, in order with this node's own changes. See NodeReports.java.
+CREATE OR REPLACE FUNCTION hubcap.report(payload text) RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+  SELECT hubcap.emit('report', payload)
+$$;
+
 CREATE OR REPLACE FUNCTION hubcap.has_flag(flag_name text) RETURNS boolean
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
   SELECT EXISTS (

@@ -50,8 +50,12 @@ final class AvroValues {
   }
 
   static <T> List<T> readList(Decoder in, Reader<T> reader) throws IOException {
+    long first = in.readArrayStart();
+    if (first == 0) {
+      return List.of();
+    }
     List<T> items = new ArrayList<>();
-    for (long left = in.readArrayStart(); left > 0; left = in.arrayNext()) {
+    for (long left = first; left > 0; left = in.arrayNext()) {
       for (long item = 0; item < left; item++) {
         items.add(reader.read(in));
       }

@@ -4,18 +4,26 @@ import dev.hubcap.schemas.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One thing that a transaction did. Tables are named by their version's id in the dictionary. */
+/**
+ * One item of a transaction. Tables are named by their version's id in the dictionary. A null row
+ * is an absent one, and a bag's rows have an empty key.
+ */
 public sealed interface Change {
-  /** An insert has no row before, and a delete none after. */
-  record RowChange(int table, @Nullable Row before, @Nullable Row after) implements Change {
+  /**
+   * An insert, an update or a delete.
+   *
+   * @param additive set by the router: the places of columns that move by their difference
+   */
+  record RowChange(int table, @Nullable Row before, @Nullable Row after, List<Integer> additive)
+      implements Change {
     public RowChange {
       if (before == null && after == null) {
         throw new IllegalArgumentException("A row change has a row before it or after it.");
       }
     }
 
-    public long byteCount() {
-      return (before == null ? 0 : before.byteCount()) + (after == null ? 0 : after.byteCount());
+    public RowChange(int table, @Nullable Row before, @Nullable Row after) {
+      this(table, before, after, List.of());
     }
   }
 
@@ -25,5 +33,61 @@ public sealed interface Change {
   record Ddl(String command, List<DdlStep> steps) implements Change {}
 
   /** The description is JSON that only the origin's engine package understands. */
-  record DdlStep(int table, String description) {}
+  record DdlStep(int table, boolean drops, String description) {}
+
+  /** From the router: sets a row that is as expected. With equal rows it is only a check. */
+  record Correction(int table, Row key, @Nullable Row expected, @Nullable Row agreed)
+      implements Change {}
+
+  /**
+   * From a node: what it holds for a row.
+   *
+   * @param scn how far the node had applied messages about the row when it looked
+   */
+  record RowReport(
+      Reason reason, int table, Row key, @Nullable Row found, @Nullable Row wanted, long scn)
+      implements Change {}
+
+  /** In the order of Chunk.avsc. */
+  enum Reason {
+    /** The row did not end as its last message wanted. */
+    MISSED,
+    /** A parked transaction holds the row. Only the key is given. */
+    PARKED,
+    /** That transaction is being retried, and the row is as found. */
+    RETRIED,
+    /** That transaction was discarded, and the row stays as found. */
+    DISCARDED,
+    /**
+     * Every node should hold the keyed row as found here. For a bag it is this node that should
+     * lose one copy of the row found, or gain one of the row wanted.
+     */
+    REPAIR
+  }
+
+  /** From a node: it has applied through this SCN, and has reported every miss up to it. */
+  record Marker(long scn) implements Change {}
+
+  /** Through the hub's log: a node is about to copy the hub, or its snapshot has been taken. */
+  record Copying(String node, boolean snapshotTaken) implements Change {}
+
+  /**
+   * An entry of the conflict log: the origin wrote or held the incoming row, while the existing one
+   * was agreed.
+   *
+   * @param kind such as {@code update/delete}, the incoming write first, or {@code drift}
+   * @param rival the node that wrote the existing row, where that is known
+   */
+  record Conflict(
+      int table,
+      Row key,
+      String kind,
+      String rule,
+      String origin,
+      @Nullable Row before,
+      @Nullable Row incoming,
+      @Nullable String rival,
+      @Nullable Row existing,
+      @Nullable Row result)
+      implements Change {}
 }

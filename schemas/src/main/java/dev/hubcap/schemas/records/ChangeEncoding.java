@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hubcap.schemas.Row;
 import java.io.IOException;
+import java.util.List;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,13 @@ final class ChangeEncoding {
   private static final int ROW_CHANGE = 0;
   private static final int TRUNCATE = 1;
   private static final int DDL = 2;
-  private static final int MAX_COLUMNS = 65_536;
+  private static final int CORRECTION = 4;
+  private static final int ROW_REPORT = 5;
+  private static final int MARKER = 6;
+  private static final int COPYING = 7;
+  private static final int CONFLICT = 8;
+
+  private static final List<Change.Reason> REASONS = List.of(Change.Reason.values());
 
   private ChangeEncoding() {}
 
@@ -22,14 +29,14 @@ final class ChangeEncoding {
     if (change instanceof Change.RowChange row) {
       out.writeIndex(ROW_CHANGE);
       out.writeInt(row.table());
-      AvroValues.writeOptional(out, row.before(), ChangeEncoding::writeRow);
-      AvroValues.writeOptional(out, row.after(), ChangeEncoding::writeRow);
+      RowEncoding.writeOptional(out, row.before());
+      RowEncoding.writeOptional(out, row.after());
+      AvroValues.writeList(out, row.additive(), Encoder::writeInt);
     } else if (change instanceof Change.Truncate truncate) {
       out.writeIndex(TRUNCATE);
       AvroValues.writeList(out, truncate.tables(), Encoder::writeInt);
       out.writeBoolean(truncate.restartIdentity());
-    } else {
-      Change.Ddl ddl = (Change.Ddl) change;
+    } else if (change instanceof Change.Ddl ddl) {
       out.writeIndex(DDL);
       out.writeString(ddl.command());
       AvroValues.writeList(
@@ -37,15 +44,40 @@ final class ChangeEncoding {
           ddl.steps(),
           (encoder, step) -> {
             encoder.writeInt(step.table());
+            encoder.writeBoolean(step.drops());
             encoder.writeString(step.description());
           });
+    } else if (change instanceof Change.Correction correction) {
+      out.writeIndex(CORRECTION);
+      writeRows(
+          out, correction.table(), correction.key(), correction.expected(), correction.agreed());
+    } else if (change instanceof Change.RowReport report) {
+      out.writeIndex(ROW_REPORT);
+      out.writeEnum(REASONS.indexOf(report.reason()));
+      writeRows(out, report.table(), report.key(), report.found(), report.wanted());
+      out.writeLong(report.scn());
+    } else if (change instanceof Change.Marker marker) {
+      out.writeIndex(MARKER);
+      out.writeLong(marker.scn());
+    } else if (change instanceof Change.Copying copying) {
+      out.writeIndex(COPYING);
+      out.writeString(copying.node());
+      out.writeBoolean(copying.snapshotTaken());
+    } else {
+      out.writeIndex(CONFLICT);
+      writeConflict(out, (Change.Conflict) change);
     }
   }
 
   /** Reads an item whose union index has been read. No value in it is longer than the limit. */
   static Change read(int kind, Decoder in, long limit) throws IOException {
     return switch (kind) {
-      case ROW_CHANGE -> new Change.RowChange(in.readInt(), readRow(in, limit), readRow(in, limit));
+      case ROW_CHANGE ->
+          new Change.RowChange(
+              in.readInt(),
+              RowEncoding.readOptional(in, limit),
+              RowEncoding.readOptional(in, limit),
+              AvroValues.readList(in, Decoder::readInt));
       case TRUNCATE ->
           new Change.Truncate(AvroValues.readList(in, Decoder::readInt), in.readBoolean());
       case DDL ->
@@ -55,35 +87,68 @@ final class ChangeEncoding {
                   in,
                   step ->
                       new Change.DdlStep(
-                          step.readInt(), new String(AvroValues.readBytes(step, limit), UTF_8))));
+                          step.readInt(),
+                          step.readBoolean(),
+                          new String(AvroValues.readBytes(step, limit), UTF_8))));
+      case CORRECTION ->
+          new Change.Correction(
+              in.readInt(),
+              RowEncoding.read(in, limit),
+              RowEncoding.readOptional(in, limit),
+              RowEncoding.readOptional(in, limit));
+      case ROW_REPORT ->
+          new Change.RowReport(
+              readReason(in),
+              in.readInt(),
+              RowEncoding.read(in, limit),
+              RowEncoding.readOptional(in, limit),
+              RowEncoding.readOptional(in, limit),
+              in.readLong());
+      case MARKER -> new Change.Marker(in.readLong());
+      case COPYING -> new Change.Copying(AvroValues.readString(in), in.readBoolean());
+      case CONFLICT ->
+          new Change.Conflict(
+              in.readInt(),
+              RowEncoding.read(in, limit),
+              AvroValues.readString(in),
+              AvroValues.readString(in),
+              AvroValues.readString(in),
+              RowEncoding.readOptional(in, limit),
+              RowEncoding.readOptional(in, limit),
+              AvroValues.readOptional(in, AvroValues::readString),
+              RowEncoding.readOptional(in, limit),
+              RowEncoding.readOptional(in, limit));
       default -> throw new IOException("unknown kind of change " + kind);
     };
   }
 
-  private static void writeRow(Encoder out, Row row) throws IOException {
-    out.writeArrayStart();
-    out.setItemCount(row.size());
-    for (int column = 0; column < row.size(); column++) {
-      out.startItem();
-      AvroValues.writeOptional(out, row.value(column), Encoder::writeBytes);
-    }
-    out.writeArrayEnd();
+  private static void writeRows(
+      Encoder out, int table, Row key, @Nullable Row first, @Nullable Row second)
+      throws IOException {
+    out.writeInt(table);
+    RowEncoding.write(out, key);
+    RowEncoding.writeOptional(out, first);
+    RowEncoding.writeOptional(out, second);
   }
 
-  private static @Nullable Row readRow(Decoder in, long limit) throws IOException {
-    if (in.readIndex() == 0) {
-      return null;
+  private static void writeConflict(Encoder out, Change.Conflict conflict) throws IOException {
+    out.writeInt(conflict.table());
+    RowEncoding.write(out, conflict.key());
+    out.writeString(conflict.kind());
+    out.writeString(conflict.rule());
+    out.writeString(conflict.origin());
+    RowEncoding.writeOptional(out, conflict.before());
+    RowEncoding.writeOptional(out, conflict.incoming());
+    AvroValues.writeOptional(out, conflict.rival(), Encoder::writeString);
+    RowEncoding.writeOptional(out, conflict.existing());
+    RowEncoding.writeOptional(out, conflict.result());
+  }
+
+  private static Change.Reason readReason(Decoder in) throws IOException {
+    int reason = in.readEnum();
+    if (reason < 0 || reason >= REASONS.size()) {
+      throw new IOException("unknown reason " + reason);
     }
-    long size = in.readLong();
-    if (size < 0 || size > MAX_COLUMNS) {
-      throw new IOException("a row claims " + size + " columns");
-    }
-    Row row =
-        Row.build(
-            (int) size, column -> in.readIndex() == 0 ? null : AvroValues.readBytes(in, limit));
-    if (size > 0 && in.readLong() != 0) {
-      throw new IOException("a row is in more than one block");
-    }
-    return row;
+    return REASONS.get(reason);
   }
 }
