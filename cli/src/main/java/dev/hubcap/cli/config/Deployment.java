@@ -1,5 +1,6 @@
 package dev.hubcap.cli.config;
 
+import dev.hubcap.router.conflict.Rule;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,8 +15,10 @@ public record Deployment(
     KafkaSettings kafka,
     Retention retention,
     TableSelection replicate,
+    List<Rule> conflicts,
     List<NodeSettings> nodes) {
   public Deployment {
+    conflicts = List.copyOf(conflicts);
     nodes = List.copyOf(nodes);
     if (nodes.stream().filter(NodeSettings::hub).count() != 1) {
       throw new IllegalArgumentException("A deployment has exactly one hub");

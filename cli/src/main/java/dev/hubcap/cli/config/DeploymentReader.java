@@ -1,5 +1,6 @@
 package dev.hubcap.cli.config;
 
+import dev.hubcap.router.conflict.Rule;
 import java.net.InetSocketAddress;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -12,9 +13,18 @@ import java.util.stream.Stream;
 /** Reads the top level of the file. */
 final class DeploymentReader {
   private static final List<String> KEYS =
-      List.of("name", "nodes", "data-dir", "http", "kafka", "retention", "replicate");
+      List.of(
+          "name",
+          "nodes",
+          "data-dir",
+          "http",
+          "kafka",
+          "retention",
+          "replicate",
+          "conflicts",
+          "on-error");
   private static final Set<String> UNSUPPORTED =
-      Set.of("connect", "registry", "groups", "sequences", "conflicts");
+      Set.of("connect", "registry", "groups", "sequences");
   private static final String DEFAULT_HTTP = "127.0.0.1:8470";
   private static final Retention DEFAULT_RETENTION =
       new Retention(Duration.ofDays(7), Duration.ofDays(30), Duration.ofDays(30));
@@ -32,7 +42,10 @@ final class DeploymentReader {
             .required("name", "the deployment's name, as in name: shop")
             .flatMap(value -> value.parse(Names::parse));
     Optional<Path> dataDir =
-        block.parse("data-dir", text -> dataDir(file, text), file.resolveSibling("data"));
+        block.parse(
+            "data-dir",
+            text -> path(file, text, "a directory, as in ./data"),
+            file.resolveSibling("data"));
     Optional<InetSocketAddress> http =
         block.parse("http", DeploymentReader::http, http(DEFAULT_HTTP));
     Optional<KafkaSettings> kafka =
@@ -45,8 +58,16 @@ final class DeploymentReader {
             .orElse(DEFAULT_RETENTION);
     TableSelection replicate =
         block.optional("replicate").flatMap(SelectionReader::read).orElse(SelectionReader.DEFAULT);
+    List<Rule> conflicts =
+        block
+            .optional("conflicts")
+            .map(value -> ConflictsReader.read(value, file, nodeNames(block)))
+            .orElse(List.of());
+    boolean stopsOnError = NodesReader.stopsOnError(block, false);
     Optional<List<NodeSettings>> nodes =
-        block.required("nodes", "a hub and at least one spoke").flatMap(NodesReader::read);
+        block
+            .required("nodes", "a hub and at least one spoke")
+            .flatMap(value -> NodesReader.read(value, stopsOnError));
 
     http.ifPresent(
         web ->
@@ -63,7 +84,18 @@ final class DeploymentReader {
             kafka.orElseThrow(),
             retention,
             replicate,
+            conflicts,
             nodes.orElseThrow()));
+  }
+
+  /** Those of wrong nodes too, so that a rule which names one is no second problem. */
+  private static List<String> nodeNames(Block block) {
+    return block.optional("nodes").stream()
+        .flatMap(value -> new Block(value).entries().stream())
+        .map(Block.Entry::key)
+        .filter(Key::showable)
+        .map(Key::name)
+        .toList();
   }
 
   private static void checkPorts(Block block, InetSocketAddress http, InetSocketAddress broker) {
@@ -83,12 +115,13 @@ final class DeploymentReader {
     return Addresses.loopback(text, DEFAULT_HTTP);
   }
 
-  private static Path dataDir(Path file, String text) {
+  /** A path relative to the file. */
+  static Path path(Path file, String text, String expected) {
     if (text.startsWith("~")) {
       throw new IllegalArgumentException("~ is not expanded; write ${HOME}");
     }
     if (text.isBlank()) {
-      throw new IllegalArgumentException("expected a directory, as in ./data");
+      throw new IllegalArgumentException("expected " + expected);
     }
     try {
       return file.resolveSibling(text).normalize();

@@ -26,7 +26,21 @@ record Key(String name, int column, Doubt doubt) {
   private static final Pattern SECRET =
       Pattern.compile("(?i).*(pass|pw|secret|jaas|token|key|url|info).*");
   private static final Set<String> PUBLIC =
-      Set.of("name", "user", "hub", "embedded", "capture", "apply", "journal");
+      Set.of(
+          "name",
+          "user",
+          "hub",
+          "embedded",
+          "capture",
+          "apply",
+          "journal",
+          "on-error",
+          "table",
+          "resolve",
+          "by",
+          "whole-row",
+          "resolver",
+          "jar");
 
   static List<Key> of(MappingNode map) {
     boolean braces = map.getFlowStyle() == FlowStyle.FLOW;

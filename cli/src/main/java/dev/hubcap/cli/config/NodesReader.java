@@ -10,21 +10,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the {@code nodes} block and checks the nodes against each other. */
 final class NodesReader {
-  private static final List<String> KEYS = List.of("url", "user", "password", "hub");
+  private static final List<String> KEYS = List.of("url", "user", "password", "hub", "on-error");
   private static final Set<String> UNSUPPORTED = Set.of("group", "vars", "send", "receive");
 
   private final List<NodeSettings> nodes = new ArrayList<>();
   private final Map<String, String> bySlot = new HashMap<>();
   private final Map<PostgresUrl.Database, String> byDatabase = new HashMap<>();
+  private final boolean stopsByDefault;
   private @Nullable String hub;
   private boolean hubMayBeUnread;
 
-  private NodesReader() {}
+  private NodesReader(boolean stopsByDefault) {
+    this.stopsByDefault = stopsByDefault;
+  }
 
-  static Optional<List<NodeSettings>> read(Setting setting) {
+  static Optional<List<NodeSettings>> read(Setting setting, boolean stopsByDefault) {
     return setting
         .block("NAME: { url: ..., user: ... }")
-        .flatMap(block -> new NodesReader().readAll(setting, block));
+        .flatMap(block -> new NodesReader(stopsByDefault).readAll(setting, block));
   }
 
   private Optional<List<NodeSettings>> readAll(Setting setting, Block block) {
@@ -71,8 +74,9 @@ final class NodesReader {
             .flatMap(value -> value.parse(NodesReader::user));
     Optional<Secret> password = node.parse("password", Secret::new, new Secret(""));
     boolean isHub = isHub(name, node);
+    boolean stops = stopsOnError(node, stopsByDefault);
     if (url.isPresent() && user.isPresent() && password.isPresent()) {
-      nodes.add(new NodeSettings(name, url.get(), user.get(), password.get(), isHub));
+      nodes.add(new NodeSettings(name, url.get(), user.get(), password.get(), isHub, stops));
     }
   }
 
@@ -110,7 +114,19 @@ final class NodesReader {
     return text;
   }
 
-  private static boolean flag(String text) {
+  /** Reads {@code on-error}, of a node or of the whole file. */
+  static boolean stopsOnError(Block block, boolean fallback) {
+    return block.parse("on-error", NodesReader::isStop, fallback).orElse(fallback);
+  }
+
+  private static boolean isStop(String text) {
+    if (!text.equals("park") && !text.equals("stop")) {
+      throw new IllegalArgumentException("expected park or stop");
+    }
+    return text.equals("stop");
+  }
+
+  static boolean flag(String text) {
     if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
       throw new IllegalArgumentException("expected true or false");
     }

@@ -36,7 +36,7 @@ final class SelectionReader {
         .toList();
   }
 
-  private static String pattern(String text) {
+  static String pattern(String text) {
     int dot = text.indexOf('.');
     if (dot < 0 || !isPart(text.substring(0, dot)) || !isPart(text.substring(dot + 1))) {
       throw new IllegalArgumentException("expected schema.table, as in public.orders or public.*");

@@ -29,9 +29,9 @@ class ConfigFileTest {
   @Test
   void nameAndNodesAreEnough() {
     NodeSettings hub =
-        new NodeSettings("hub", "jdbc:postgresql://db0/shop", "u", new Secret(""), true);
+        new NodeSettings("hub", "jdbc:postgresql://db0/shop", "u", new Secret(""), true, false);
     NodeSettings spoke =
-        new NodeSettings("s1", "jdbc:postgresql://db1/shop", "u", new Secret(""), false);
+        new NodeSettings("s1", "jdbc:postgresql://db1/shop", "u", new Secret(""), false, false);
     Deployment deployment = file.read(SampleFile.MINIMAL);
     assertThat(deployment)
         .isEqualTo(
@@ -43,6 +43,7 @@ class ConfigFileTest {
                 new KafkaSettings(address("127.0.0.1", 19092), Map.of()),
                 new Retention(Duration.ofDays(7), Duration.ofDays(30), Duration.ofDays(30)),
                 new TableSelection(List.of("*.*"), List.of()),
+                List.of(),
                 List.of(hub, spoke)));
     assertThat(deployment.hub()).isEqualTo(hub);
     assertThat(deployment.spokes()).containsExactly(spoke);
@@ -139,7 +140,7 @@ class ConfigFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"connect", "registry", "groups", "sequences", "conflicts"})
+  @ValueSource(strings = {"connect", "registry", "groups", "sequences"})
   void unsupportedKeysAreNeverIgnored(String key) {
     assertThat(file.problems(SampleFile.MINIMAL + key + ":"))
         .isEqualTo("5: " + key + ": not supported by this version; remove it");
@@ -165,7 +166,7 @@ class ConfigFileTest {
       textBlock =
           """
       name: other | name: already given on line 1; keep one
-      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate
+      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate, conflicts, on-error
       data_dir: x | data_dir: unknown key; did you mean data-dir?
       data-dir: ~/x | data-dir: ~ is not expanded; write ${HOME}
       data-dir: ${EMPTY} | data-dir: expected a directory, as in ./data

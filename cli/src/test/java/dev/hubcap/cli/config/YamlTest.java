@@ -108,9 +108,9 @@ class YamlTest {
         """);
     assertThat(deployment.nodes())
         .containsExactly(
-            new NodeSettings("z", "jdbc:postgresql://z/d", "z", new Secret("pz"), true),
-            new NodeSettings("b", "jdbc:postgresql://b/d", "b", new Secret("pz"), false),
-            new NodeSettings("a", "jdbc:postgresql://a/d", "b", new Secret("pz"), false));
+            new NodeSettings("z", "jdbc:postgresql://z/d", "z", new Secret("pz"), true, false),
+            new NodeSettings("b", "jdbc:postgresql://b/d", "b", new Secret("pz"), false, false),
+            new NodeSettings("a", "jdbc:postgresql://a/d", "b", new Secret("pz"), false, false));
   }
 
   @Test
