@@ -4,11 +4,14 @@ import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Connectors;
 import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Host;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.Stage;
 import dev.hubcap.cli.pipeline.StageState;
 import dev.hubcap.cli.pipeline.StageStatus;
+import dev.hubcap.databases.NodeAddress;
+import dev.hubcap.databases.postgres.NodeMonitor;
 import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.RouterState;
 import java.util.List;
@@ -16,11 +19,13 @@ import java.util.Optional;
 
 /** Pauses and resumes a stage, and returns once that is in effect. Both outlast a restart. */
 public final class StageSwitch {
+  private final Deployment deployment;
   private final RouterLink router;
   private final Connectors connectors;
   private final Deadline deadline;
 
   public StageSwitch(Deployment deployment, RouterLink router, Deadline deadline) {
+    this.deployment = deployment;
     this.router = router;
     this.connectors = new Connectors(deployment);
     this.deadline = deadline;
@@ -64,7 +69,26 @@ public final class StageSwitch {
       connectors.pause(stage, node);
     } else {
       connectors.resume(stage, node);
-      connectors.restartIfAborted(stage, node, deadline);
+      if (stage == Stage.APPLY && status(stage, node).state() == StageState.ABORTED) {
+        restartApply(node);
+      } else {
+        connectors.restartIfAborted(stage, node, deadline);
+      }
+    }
+  }
+
+  /** Apply runs until it meets the record that stopped it, so only progress shows it is mended. */
+  private void restartApply(String node) {
+    NodeAddress address = Endpoints.of(deployment.node(node).orElseThrow());
+    try (NodeMonitor database = NodeMonitor.open(address, deployment.name(), "resume")) {
+      long lastSent = router.state(deadline).member(node).orElseThrow().lastSent();
+      long next = Math.min(lastSent, database.progress().scn() + 1);
+      connectors.restartIfAborted(Stage.APPLY, node, deadline);
+      deadline.untilTrue(
+          () ->
+              database.progress().scn() >= next
+                  || status(Stage.APPLY, node).state() == StageState.ABORTED,
+          () -> "The apply of %s runs again, but has not yet applied anything.".formatted(node));
     }
   }
 

@@ -35,6 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class PostgresCaptureTask extends SourceTask {
   private static final Logger LOG = LoggerFactory.getLogger(PostgresCaptureTask.class);
   private static final Duration POLL_WAIT = Duration.ofMillis(200);
+  private static final Duration START_WAIT = Duration.ofSeconds(10);
   private static final String POSITION = "position";
 
   private volatile @Nullable Running running;
@@ -58,6 +59,7 @@ public final class PostgresCaptureTask extends SourceTask {
     Thread reader = new Thread(started::read, "hubcap-capture-" + settings.node());
     reader.setDaemon(true);
     reader.start();
+    started.awaitFirstAttempt();
   }
 
   @Override
@@ -94,6 +96,7 @@ public final class PostgresCaptureTask extends SourceTask {
     private final Map<byte[], CaptureBuffer.Sent> unacknowledged =
         Collections.synchronizedMap(new IdentityHashMap<>());
     private final CountDownLatch stopped = new CountDownLatch(1);
+    private final CountDownLatch attempted = new CountDownLatch(1);
     private volatile long captured;
     private volatile @Nullable LogReading reading;
     private volatile @Nullable Throwable failure;
@@ -116,16 +119,40 @@ public final class PostgresCaptureTask extends SourceTask {
           LogReading next = new LogReading(settings, dictionary, buffer);
           reading = next;
           readUntilBroken(next, backoff);
+          attempted.countDown();
         } while (!stopped.await(backoff.next().toMillis(), TimeUnit.MILLISECONDS));
       } catch (InterruptedException | RuntimeException | Error e) {
         failure = e;
+        attempted.countDown();
+      }
+    }
+
+    /** So that a task which the database refuses is never reported as running. */
+    void awaitFirstAttempt() {
+      try {
+        attempted.await(START_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+      abortOn(failure);
+    }
+
+    private void abortOn(@Nullable Throwable failed) {
+      if (failed != null) {
+        LOG.error("Capture of {} has stopped. {}", settings.node(), failed.getMessage());
+        throw new ConnectException(failed.getMessage(), failed);
       }
     }
 
     private void readUntilBroken(LogReading next, Backoff backoff) throws InterruptedException {
       try {
         if (stopped.getCount() > 0) {
-          next.run(captured, backoff::reset);
+          next.run(
+              captured,
+              () -> {
+                backoff.reset();
+                attempted.countDown();
+              });
         }
       } catch (NodeException | RegistryUnavailableException e) {
         if (e instanceof NodeException refusal && refusal.kind() == NodeException.Kind.REFUSED) {
@@ -141,10 +168,7 @@ public final class PostgresCaptureTask extends SourceTask {
       Throwable failed = failure;
       CaptureBuffer.Sent sent = unencoded != null ? unencoded : buffer.take(POLL_WAIT).orElse(null);
       if (sent == null) {
-        if (failed != null) {
-          LOG.error("Capture of {} has stopped. {}", settings.node(), failed.getMessage());
-          throw new ConnectException(failed.getMessage(), failed);
-        }
+        abortOn(failed);
         return List.of();
       }
       byte[] value;
