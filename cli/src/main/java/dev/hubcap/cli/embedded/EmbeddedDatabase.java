@@ -2,6 +2,7 @@ package dev.hubcap.cli.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.APPEND;
 
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -28,6 +29,7 @@ public final class EmbeddedDatabase implements AutoCloseable {
   /** The superuser. */
   public static final String USER = "postgres";
 
+  private static final String SETTINGS_FILE = "hubcap.conf";
   private static final Duration START_LIMIT = Duration.ofMinutes(2);
   private static final Duration START_POLL = Duration.ofMillis(25);
   private static final Duration FAST_SHUTDOWN_LIMIT = Duration.ofSeconds(10);
@@ -104,14 +106,20 @@ public final class EmbeddedDatabase implements AutoCloseable {
    * all they were sent, which one may never do, so after ten seconds it turns immediate.
    */
   public synchronized void stop() {
+    if (!stopsWithin(FAST_SHUTDOWN_LIMIT)) {
+      crash();
+    }
+  }
+
+  /** Asks for a fast shutdown, and returns whether it has ended in time. */
+  public synchronized boolean stopsWithin(Duration limit) {
     if (server != null) {
       server.signal("INT");
-      if (server.awaitExit(FAST_SHUTDOWN_LIMIT)) {
+      if (server.awaitExit(limit)) {
         server = null;
-      } else {
-        crash();
       }
     }
+    return server == null;
   }
 
   /** Shuts down in immediate mode, so that the next start goes through crash recovery. */
@@ -132,9 +140,16 @@ public final class EmbeddedDatabase implements AutoCloseable {
     }
     ServerAccount.View home = account.view(home());
     List<String> command =
-        new ArrayList<>(List.of(bin.resolve("postgres").toString(), "-D", home.path() + "/data"));
-    settings().forEach((name, value) -> command.addAll(List.of("-c", name + "=" + value)));
+        List.of(
+            bin.resolve("postgres").toString(),
+            "-D",
+            home.path() + "/data",
+            "-h",
+            FreePorts.LOOPBACK,
+            "-p",
+            String.valueOf(port));
     try {
+      writeSettings();
       server = SupervisedProcess.start(home.launcher(), command, log());
       if (!becomesReady(server)) {
         String output = server.lastOutput();
@@ -152,16 +167,19 @@ public final class EmbeddedDatabase implements AutoCloseable {
     stop();
   }
 
-  private Map<String, String> settings() {
+  /** In a file, since ALTER SYSTEM cannot override what is on the command line. */
+  private void writeSettings() throws IOException {
     Map<String, String> settings = new LinkedHashMap<>();
     settings.put("wal_level", "logical");
     settings.put("max_replication_slots", "40");
     settings.put("max_wal_senders", "40");
     settings.put("unix_socket_directories", "");
     settings.putAll(serverSettings);
-    settings.put("listen_addresses", FreePorts.LOOPBACK);
-    settings.put("port", String.valueOf(port));
-    return settings;
+    List<String> lines = new ArrayList<>();
+    settings.forEach(
+        (name, value) ->
+            lines.add("%s = '%s'".formatted(name, value.replace("\\", "\\\\").replace("'", "''"))));
+    account.takeOwnership(Files.write(home().resolve("data").resolve(SETTINGS_FILE), lines));
   }
 
   private boolean becomesReady(SupervisedProcess starting) {
@@ -213,6 +231,8 @@ public final class EmbeddedDatabase implements AutoCloseable {
       throw new StartupException(
           "PostgreSQL could not create its files in %s:%n%s".formatted(dir, initdb.lastOutput()));
     }
+    Files.writeString(
+        staging.resolve("data/postgresql.conf"), "include '" + SETTINGS_FILE + "'\n", APPEND);
     Files.move(staging, home(), ATOMIC_MOVE);
   }
 
