@@ -10,7 +10,6 @@ import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Pipeline;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.TopicReader;
-import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterState;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,15 +59,7 @@ public final class RunCommand extends DeploymentCommand {
       router = new RouterLink(deployment, topics).state(Deadline.in(Duration.ofMinutes(2)));
     }
     Connectors connectors = new Connectors(deployment);
-    for (MemberState member : router.members()) {
-      if (deployment.node(member.node()).isEmpty()) {
-        connectors.remove(member.node());
-        err()
-            .printf(
-                "Node %s is no longer in the file, and is not replicated. Its slot keeps WAL until it is dropped.%n",
-                member.node());
-      }
-    }
+    connectors.removeDeparted(router, err());
     for (NodeSettings node : deployment.nodes()) {
       if (router.member(node.name()).isPresent()) {
         connectors.register(node);

@@ -55,6 +55,7 @@ public final class Initializer {
     starting.until(() -> Optional.of(connectors.names()), () -> Host.NOT_RUNNING);
     RouterState known = router.state(starting);
     survey.nodes().forEach(node -> requireSameHistory(node, known));
+    connectors.removeDeparted(known, progress);
     TopicSetup.ensureOfNodes(deployment);
     join();
     survey.hub().replicateSelectedTables();
@@ -64,7 +65,7 @@ public final class Initializer {
       if (setup.record().orElseThrow().ready()) {
         setup.watchDdl();
         setup.releaseExcludedTables();
-        connectors.register(node);
+        start(node);
       } else {
         newcomers.add(node);
       }
@@ -149,8 +150,14 @@ public final class Initializer {
         result.adoptedTables() == 0
             ? ""
             : ", and kept " + result.adoptedTables() + " tables that equal the hub's");
-    connectors.register(spoke);
-    connectors.restartIfAborted(Stage.APPLY, spoke.name(), Deadline.in(STEP_LIMIT));
+    start(spoke);
+  }
+
+  /** A stage aborts on a node that an earlier init left half set up, or that lacked a table. */
+  private void start(NodeSettings node) {
+    connectors.register(node);
+    connectors.restartIfAborted(Stage.CAPTURE, node.name(), Deadline.in(STEP_LIMIT));
+    connectors.restartIfAborted(Stage.APPLY, node.name(), Deadline.in(STEP_LIMIT));
   }
 
   private Barrier barrier() {

@@ -38,11 +38,16 @@ public final class Survey implements AutoCloseable {
   /** The hub must be among the nodes. */
   public static Survey of(Deployment deployment, List<NodeSettings> chosen, boolean claim) {
     Survey survey = new Survey(deployment);
-    chosen.forEach(survey::connect);
-    survey.dropTwins();
-    survey.checkNodes(claim);
-    survey.checkTables();
-    return survey;
+    try {
+      chosen.forEach(survey::connect);
+      survey.dropTwins();
+      survey.checkNodes(claim);
+      survey.checkTables();
+      return survey;
+    } catch (RuntimeException e) {
+      survey.close();
+      throw e;
+    }
   }
 
   public static TablePatterns patterns(Deployment deployment) {

@@ -8,6 +8,9 @@ import dev.hubcap.cli.connect.ConnectUnavailableException;
 import dev.hubcap.connectors.postgres.PostgresCaptureConnector;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.StageSettings;
+import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.RouterState;
+import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
 
@@ -32,9 +35,17 @@ public final class Connectors {
     client().put(name(Stage.APPLY, node.name()), ApplyConnector.configuration(settings));
   }
 
-  public void remove(String node) {
-    client().delete(name(Stage.CAPTURE, node));
-    client().delete(name(Stage.APPLY, node));
+  /** Stops capture and apply of members that the file no longer names, and says so. */
+  public void removeDeparted(RouterState router, PrintWriter warnings) {
+    for (MemberState member : router.members()) {
+      if (deployment.node(member.node()).isEmpty()) {
+        client().delete(name(Stage.CAPTURE, member.node()));
+        client().delete(name(Stage.APPLY, member.node()));
+        warnings.printf(
+            "Node %s is no longer in the file, and is not replicated. Its slot keeps WAL until it is dropped.%n",
+            member.node());
+      }
+    }
   }
 
   public StageStatus status(Stage stage, String node) {
