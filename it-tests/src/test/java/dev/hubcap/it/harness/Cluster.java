@@ -36,6 +36,7 @@ public final class Cluster implements AutoCloseable {
   private final Path dir = Servers.newDirectory(name);
   private final Map<String, Node> nodes = new LinkedHashMap<>();
   private final Map<String, String> logins = new HashMap<>();
+  private final Map<String, String> urls = new HashMap<>();
   private final int httpPort = FreePorts.next();
   private final int brokerPort = FreePorts.next();
   private boolean ownBroker;
@@ -65,6 +66,28 @@ public final class Cluster implements AutoCloseable {
     new Node(node, server, "postgres").execute("CREATE DATABASE " + Sql.name(database));
     nodes.put(node, new Node(node, server, database));
     return login(node, EmbeddedDatabase.USER, server.password());
+  }
+
+  /** Adds a node, or replaces one, with a database that may or may not exist. */
+  public Cluster node(String node, EmbeddedDatabase server, String database) {
+    nodes.put(node, new Node(node, server, database));
+    return login(node, EmbeddedDatabase.USER, server.password());
+  }
+
+  /** Has the file reach the node's database by another URL. */
+  public Cluster url(String node, String url) {
+    urls.put(node, url);
+    return this;
+  }
+
+  /** Takes a node out of the file, and returns it. */
+  public Node remove(String node) {
+    return nodes.remove(node);
+  }
+
+  /** Lists the node last in the file. */
+  public void moveToEnd(String node) {
+    nodes.put(node, nodes.remove(node));
   }
 
   public Cluster login(String node, String user, String password) {
@@ -134,7 +157,11 @@ public final class Cluster implements AutoCloseable {
         (node, database) ->
             yaml.append(
                 "  %s: { url: \"%s\", %s, hub: %s }\n"
-                    .formatted(node, database.url(), logins.get(node), node.equals("hub"))));
+                    .formatted(
+                        node,
+                        urls.getOrDefault(node, database.url()),
+                        logins.get(node),
+                        node.equals("hub"))));
     try {
       Path draft = Files.writeString(dir.resolve("draft"), yaml.append(moreSettings));
       return Files.move(draft, dir.resolve("hubcap.yaml"), StandardCopyOption.ATOMIC_MOVE);
@@ -180,6 +207,15 @@ public final class Cluster implements AutoCloseable {
 
   public JsonNode status() {
     return hubcap("status", "--json").json();
+  }
+
+  /** Waits until {@code status} shows this state, and returns the stage's part of its report. */
+  public JsonNode awaitState(String stage, String node, String state) {
+    return await()
+        .atMost(Duration.ofMinutes(2))
+        .until(
+            () -> status().path("nodes").path(node).path(stage),
+            found -> found.path("state").asText().equals(state));
   }
 
   /** Settles, and checks that every node holds exactly these rows. */

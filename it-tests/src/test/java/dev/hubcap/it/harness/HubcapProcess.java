@@ -33,10 +33,23 @@ public final class HubcapProcess {
   }
 
   public static HubcapProcess start(Map<String, String> environment, List<String> arguments) {
+    return start(List.of(), environment, arguments);
+  }
+
+  /** A build that runs in the background hands down an ignored SIGINT, which no shell can undo. */
+  public static HubcapProcess startInterruptible(
+      Map<String, String> environment, List<String> arguments) {
+    return start(
+        List.of("perl", "-e", "$SIG{INT} = 'DEFAULT'; exec @ARGV"), environment, arguments);
+  }
+
+  private static HubcapProcess start(
+      List<String> launcher, Map<String, String> environment, List<String> arguments) {
     Path dir = Servers.newDirectory("process");
     ProcessBuilder builder =
         new ProcessBuilder(
-                Stream.concat(Stream.of(home().resolve("hubcap").toString()), arguments.stream())
+                Stream.of(launcher, List.of(home().resolve("hubcap").toString()), arguments)
+                    .flatMap(List::stream)
                     .toList())
             .redirectOutput(dir.resolve("out").toFile())
             .redirectError(dir.resolve("err").toFile());
@@ -82,6 +95,13 @@ public final class HubcapProcess {
         .pollInterval(Duration.ofMillis(20))
         .until(() -> !process.isAlive());
     return new Outcome(process.exitValue(), out(), err());
+  }
+
+  /** SIGINT, as from Ctrl-C. */
+  public Outcome interrupt() throws IOException, InterruptedException {
+    assertThat(new ProcessBuilder("sh", "-c", "kill -s INT " + process.pid()).start().waitFor())
+        .isZero();
+    return outcome();
   }
 
   /** SIGTERM. */

@@ -13,6 +13,13 @@ public record Outcome(int status, String out, String err) {
     return this;
   }
 
+  /** Ended with this status and message, and with no stack trace. */
+  public Outcome failed(int expected, String... message) {
+    assertThat(status).as("exit status; output:%n%s%s", out, err).isEqualTo(expected);
+    assertThat(out + err).contains(message).doesNotContain("\tat ");
+    return this;
+  }
+
   public JsonNode json() {
     try {
       return new ObjectMapper().readTree(out);

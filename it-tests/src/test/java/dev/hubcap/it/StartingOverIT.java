@@ -1,0 +1,153 @@
+package dev.hubcap.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.hubcap.it.harness.Cluster;
+import dev.hubcap.it.harness.Manual;
+import dev.hubcap.it.harness.Node;
+import dev.hubcap.it.harness.Servers;
+import dev.hubcap.it.harness.TopicTap;
+import dev.hubcap.it.harness.Worker;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** Lost changes stop a stage with a message, and the manual's ways out work. In order. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class StartingOverIT {
+  private static final String PAGE = "operations.md";
+
+  private final Cluster cluster =
+      new Cluster().withOwnBroker().node("hub", Servers.shared(18)).node("s1", Servers.shared(14));
+  private final Node hub = cluster.get("hub");
+  private final Node s1 = cluster.get("s1");
+  private final String slot = cluster.name() + "_s1";
+
+  @BeforeAll
+  void start() {
+    hub.execute("CREATE TABLE orders (id int PRIMARY KEY); INSERT INTO orders VALUES (1)");
+    cluster.start();
+  }
+
+  @AfterAll
+  void close() {
+    cluster.close();
+  }
+
+  @Test
+  @Order(1)
+  void recordsDeletedFromATopicStopApply() throws Exception {
+    new Worker(cluster).stop("apply", "s1");
+    try (TopicTap tap = new TopicTap(cluster);
+        Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()))) {
+      hub.execute("INSERT INTO orders VALUES (2)");
+      cluster.hubcap("wait", "--node", "hub").succeeded();
+      admin
+          .deleteRecords(
+              Map.of(tap.partition("apply.s1"), RecordsToDelete.beforeOffset(tap.end("apply.s1"))))
+          .all()
+          .get();
+    }
+    hub.execute("INSERT INTO orders VALUES (3)");
+    resume("apply");
+
+    cluster.awaitState("apply", "s1", "aborted");
+    cluster
+        .hubcap("wait")
+        .failed(1, "The apply of s1 has aborted", "Changes are missing", "Starting over");
+    cluster.hubcap("resume", "apply", "s1").failed(1, "Changes are missing");
+    assertThat(s1.rows("orders")).containsExactly("(1)");
+  }
+
+  @Test
+  @Order(2)
+  void aDroppedSlotStopsCaptureAndOneMadeAnewStopsPropagation() {
+    new Worker(cluster).stop("capture", "s1");
+    s1.execute("INSERT INTO orders VALUES (101)");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .untilAsserted(() -> s1.execute("SELECT pg_drop_replication_slot('" + slot + "')"));
+    resume("capture");
+    assertThat(cluster.awaitState("capture", "s1", "aborted").path("lastError").asText())
+        .contains("has lost its replication slot", "Starting over");
+    cluster.hubcap("init").failed(1, "s1: it has lost its slot");
+
+    s1.execute(
+        "SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')",
+        "INSERT INTO orders VALUES (102)");
+    cluster.hubcap("resume", "capture", "s1").succeeded();
+    assertThat(cluster.awaitState("propagation", "s1", "aborted").path("lastError").asText())
+        .contains("Changes are missing", "Starting over");
+    assertThat(hub.rows("orders")).containsExactly("(1)", "(2)", "(3)");
+  }
+
+  @Test
+  @Order(3)
+  void theSpokeRejoinsUnderANewNameWithItsOwnWrites() throws IOException {
+    cluster.remove("s1");
+    cluster.node("s1b", s1.server(), s1.database());
+    cluster.run().stop();
+    removeHubcap(s1);
+    List<String> steps = Manual.sqlUnder(PAGE, "Rejoining a spoke");
+    s1.execute(steps.get(0));
+    cluster.start();
+    assertThat(s1.query(steps.get(1))).containsExactlyInAnyOrder("101", "102");
+    s1.execute(steps.get(2));
+
+    cluster.assertEverywhere("orders", "(1)", "(2)", "(3)", "(101)", "(102)");
+    assertThat(cluster.hubcap("status", "--json").succeeded().json().at("/nodes/s1b/tag").asText())
+        .isEqualTo("02");
+    assertThat(new Worker(cluster).get("/connectors"))
+        .contains("capture.s1b")
+        .doesNotContain("s1\"");
+  }
+
+  @Test
+  @Order(4)
+  void aDeploymentThatLostItsDataDirBeginsAfresh() throws IOException {
+    cluster.run().kill();
+    Utils.delete(cluster.dataDir().toFile());
+    cluster.startRun();
+    cluster.hubcap("init").failed(1, "Kafka has no record of it", "Starting over");
+
+    removeHubcap(hub);
+    removeHubcap(s1);
+    cluster.hubcap("init").succeeded();
+    s1.execute("DELETE FROM orders WHERE id > 1");
+    cluster.assertEverywhere("orders", "(1)");
+  }
+
+  /** Not by the command, whose answer depends on whether the stage has aborted yet. */
+  private void resume(String stage) {
+    Worker worker = new Worker(cluster);
+    worker.send("PUT", worker.pathOf(stage, "s1") + "/resume", "");
+  }
+
+  private static void removeHubcap(Node node) throws IOException {
+    node.execute(Manual.sqlUnder(PAGE, "Removing Hubcap from a node").get(0));
+    assertThat(
+            node.query(
+                """
+                SELECT nspname FROM pg_namespace WHERE nspname = 'hubcap'
+                UNION ALL SELECT evtname FROM pg_event_trigger
+                UNION ALL SELECT pubname FROM pg_publication
+                UNION ALL SELECT slot_name FROM pg_replication_slots WHERE database = current_database()
+                UNION ALL SELECT roname FROM pg_replication_origin WHERE starts_with(roname, current_database())
+                """))
+        .isEmpty();
+  }
+}
