@@ -1,54 +1,49 @@
 package dev.hubcap.apply;
 
 import dev.hubcap.databases.ApplyTarget;
+import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.schemas.Dictionary;
-import dev.hubcap.schemas.TableVersion;
-import dev.hubcap.schemas.records.Change;
-import dev.hubcap.schemas.records.ChangeReader;
-import dev.hubcap.schemas.records.Chunk;
 import dev.hubcap.schemas.records.RoutedChunk;
 import dev.hubcap.schemas.records.RoutedRecord;
-import java.util.function.Predicate;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Applies a node's topic through one session. Many source transactions may share a commit, and one
- * is never split. After any failure it is thrown away with its session, and the next one goes on
- * from the progress that the database holds.
+ * is never split. After it has thrown, it is closed with its session, and the next one goes on from
+ * the progress that the database holds.
  */
 final class Applier implements AutoCloseable {
   // Small enough that locks are held for a fraction of PostgreSQL's default deadlock_timeout.
-  private static final int COMMIT_ROWS = 5_000;
-  private static final long FLUSH_HEAP_BYTES = 24L * 1024 * 1024;
+  private static final int COMMIT_ITEMS = 5_000;
+  private static final long COMMIT_BYTES = 4L * 1024 * 1024;
 
   private final ApplyTarget target;
-  private final Dictionary dictionary;
-  private final long singlyThrough;
-  private final PendingRows pending;
-  private final ChangeReader reader = new ChangeReader();
-  private Progress reached;
-  private long lastBegun;
+  private final Refusals refusals;
+  private final Parking parking;
+  private final ChunkWriter writer;
+  private final List<Whole> batch = new ArrayList<>();
+  private int batchItems;
+  private long batchBytes;
+  private int transactionsPerCommit = COMMIT_ITEMS;
+  private long received;
+  private long large;
   private int nextChunk;
-  private long rowsOfOpenTransaction;
-  private boolean holdsTableLocks;
 
-  /** Transactions up to the given SCN each get a commit of their own. */
-  Applier(ApplyTarget target, Dictionary dictionary, long singlyThrough) {
+  /** A transaction of one chunk, kept until it is committed so that it can be tried again. */
+  private record Whole(RoutedRecord record, RoutedChunk routed, long resumeOffset) {}
+
+  Applier(ApplyTarget target, Dictionary dictionary, Refusals refusals) {
     this.target = target;
-    this.dictionary = dictionary;
-    this.singlyThrough = singlyThrough;
-    this.pending = new PendingRows(target);
-    this.reached = target.progress();
-    this.lastBegun = reached.scn();
+    this.refusals = refusals;
+    this.parking = new Parking(target, dictionary);
+    this.writer = new ChunkWriter(target, dictionary, refusals, parking);
+    this.received = target.progress().scn();
   }
 
   Progress committed() {
     return target.progress();
-  }
-
-  /** The SCN of the latest transaction that this has touched. */
-  long lastBegun() {
-    return lastBegun;
   }
 
   boolean isInsideTransaction() {
@@ -58,96 +53,107 @@ final class Applier implements AutoCloseable {
   void apply(long offset, RoutedRecord record) {
     requireNoGap(offset, record);
     for (RoutedChunk routed : record.chunks()) {
-      if (routed.scn() > reached.scn()) {
-        applyChunk(record, routed, routed.scn() == record.lastScn() ? offset + 1 : offset);
+      if (routed.scn() <= received) {
+        continue;
+      }
+      long resumeOffset = routed.scn() == record.lastScn() ? offset + 1 : offset;
+      if (routed.chunk().isWhole()) {
+        add(new Whole(record, routed, resumeOffset));
+      } else {
+        commit();
+        applyPart(record, routed, resumeOffset);
       }
     }
   }
 
-  /** Commits the transactions that are whole, unless a large one is under way. */
+  /** Commits the whole transactions so far. A batch that fails is halved until one stands alone. */
   void commit() {
-    if (!isInsideTransaction() && !reached.equals(target.progress())) {
-      pending.flush();
-      target.commit(reached);
-      holdsTableLocks = false;
+    while (!batch.isEmpty()) {
+      int size = Math.min(transactionsPerCommit, batch.size());
+      try {
+        batch.subList(0, commitFirst(size)).clear();
+        transactionsPerCommit = Math.min(COMMIT_ITEMS, transactionsPerCommit * 2);
+      } catch (NodeException e) {
+        if (e.kind() == NodeException.Kind.UNAVAILABLE
+            || (e.kind() == NodeException.Kind.CONTENDED && size == 1)) {
+          throw e;
+        }
+        writer.rollback();
+        if (size == 1) {
+          refusals.note(batch.get(0).routed().scn(), e);
+        }
+        transactionsPerCommit = Math.max(1, size / 2);
+      }
     }
+    batchItems = 0;
+    batchBytes = 0;
   }
 
-  void requireAlive() {
-    target.requireAlive();
+  /** Only between transactions. */
+  void serveRequests() {
+    parking.serveRequests();
   }
 
   /** Reading starts at an exact offset, so even an apparent repeat means a different history. */
   private void requireNoGap(long offset, RoutedRecord record) {
     RoutedChunk first = record.chunks().get(0);
     boolean partlyApplied =
-        offset == reached.resumeOffset()
-            && record.chunks().stream().anyMatch(routed -> routed.scn() == reached.scn());
-    if (record.previous() != reached.scn() && !partlyApplied) {
-      throw new GapException(
-          "it follows SCN %d, but the node has applied SCN %d"
-              .formatted(record.previous(), reached.scn()));
+        offset == committed().resumeOffset()
+            && record.chunks().stream().anyMatch(routed -> routed.scn() == received);
+    boolean follows = record.previous() == received || partlyApplied;
+    if (follows && first.chunk().index() == nextChunk && (nextChunk == 0 || first.scn() == large)) {
+      return;
     }
-    if (first.chunk().index() != nextChunk || (isInsideTransaction() && first.scn() != lastBegun)) {
-      throw new GapException(
-          "it is chunk %d of SCN %d, but chunk %d is due"
-              .formatted(first.chunk().index(), first.scn(), nextChunk));
+    commit();
+    throw new GapException(
+        follows
+            ? "it is chunk %d of SCN %d, but chunk %d is due"
+                .formatted(first.chunk().index(), first.scn(), nextChunk)
+            : "it follows SCN %d, but the node has applied SCN %d"
+                .formatted(record.previous(), received));
+  }
+
+  private void add(Whole transaction) {
+    batch.add(transaction);
+    received = transaction.routed().scn();
+    batchItems += transaction.routed().chunk().changes().count();
+    batchBytes += transaction.routed().chunk().byteCount();
+    if (batchItems >= COMMIT_ITEMS || batchBytes >= COMMIT_BYTES) {
+      commit();
     }
   }
 
-  private void applyChunk(RoutedRecord record, RoutedChunk routed, long resumeOffset) {
-    Chunk chunk = routed.chunk();
-    if (!chunk.last()) {
-      commit(); // What is whole should not wait, with its locks, for a large transaction.
+  /** Returns how many it committed, which is fewer if one of them locks tables. */
+  private int commitFirst(int size) {
+    if (size > 1) {
+      target.yieldToLocalWriters();
     }
-    lastBegun = routed.scn();
-    Predicate<TableVersion> isNew =
-        table -> !target.copyHeld(table.name(), record.tag() == null, routed.scn(), chunk.commit());
-    for (Change change : reader.read(chunk)) {
-      if (change instanceof Change.RowChange row) {
-        TableVersion table = dictionary.version(row.table());
-        if (isNew.test(table)) {
-          pending.add(table, new Incoming(routed.scn(), record.origin(), row));
-          rowsOfOpenTransaction++;
-        }
-      } else {
-        applyToTables(change, isNew);
-      }
-    }
-    if (pending.heapBytes() >= FLUSH_HEAP_BYTES) {
-      pending.flush();
-    }
-    nextChunk = chunk.last() ? 0 : chunk.index() + 1;
-    if (chunk.last()) {
-      reached =
-          new Progress(routed.scn(), resumeOffset, reached.appliedRows() + rowsOfOpenTransaction);
-      rowsOfOpenTransaction = 0;
-      if (holdsTableLocks
-          || routed.scn() <= singlyThrough
-          || reached.appliedRows() - committed().appliedRows() >= COMMIT_ROWS) {
-        commit();
-      }
-    }
+    int count = 0;
+    Whole last;
+    do {
+      last = batch.get(count++);
+      writer.write(last.record(), last.routed());
+    } while (count < size && !writer.holdsTableLocks());
+    writer.commit(last.routed().scn(), last.resumeOffset());
+    return count;
   }
 
-  private void applyToTables(Change change, Predicate<TableVersion> isNew) {
-    pending.flush();
-    holdsTableLocks = true;
-    if (change instanceof Change.Truncate truncate) {
-      target.truncate(
-          truncate.tables().stream()
-              .map(dictionary::version)
-              .filter(isNew)
-              .map(TableVersion::name)
-              .toList(),
-          truncate.restartIdentity());
-    } else {
-      target.define(
-          ((Change.Ddl) change)
-              .steps().stream()
-                  .filter(step -> isNew.test(dictionary.version(step.table())))
-                  .map(Change.DdlStep::description)
-                  .toList());
+  /** A large transaction is not kept, so trying it again takes a new session and a seek. */
+  private void applyPart(RoutedRecord record, RoutedChunk routed, long resumeOffset) {
+    large = routed.scn();
+    nextChunk = routed.chunk().index() + 1;
+    try {
+      writer.write(record, routed);
+      if (routed.chunk().last()) {
+        writer.commit(large, resumeOffset);
+        received = large;
+        nextChunk = 0;
+      }
+    } catch (NodeException e) {
+      if (e.kind() == NodeException.Kind.REFUSED) {
+        refusals.note(large, e);
+      }
+      throw e;
     }
   }
 

@@ -17,10 +17,14 @@ public final class ApplyConnector extends SinkConnector {
   private static final String ISOLATION = "consumer.override.isolation.level";
   private static final String READ_COMMITTED = "read_committed";
 
+  private static final String ON_ERROR = "apply.on.error";
+  private static final String PARK = "park";
+  private static final String STOP = "stop";
+
   private Map<String, String> properties = Map.of();
 
   /** All that Connect needs to run this connector, whatever the worker's defaults are. */
-  public static Map<String, String> configuration(StageSettings settings) {
+  public static Map<String, String> configuration(StageSettings settings, boolean stopsOnError) {
     String topic = new Topics(settings.deployment()).apply(settings.node());
     Map<String, String> configuration = new TreeMap<>(settings.toMap());
     configuration.putAll(
@@ -47,7 +51,12 @@ public final class ApplyConnector extends SinkConnector {
             // One statement, such as building an index, can take hours.
             "consumer.override.max.poll.interval.ms",
             Long.toString(Duration.ofDays(1).toMillis())));
+    configuration.put(ON_ERROR, stopsOnError ? STOP : PARK);
     return configuration;
+  }
+
+  static boolean parks(Map<String, String> properties) {
+    return !STOP.equals(properties.get(ON_ERROR));
   }
 
   @Override
@@ -60,7 +69,14 @@ public final class ApplyConnector extends SinkConnector {
                 ConfigDef.NO_DEFAULT_VALUE,
                 ConfigDef.ValidString.in(READ_COMMITTED),
                 ConfigDef.Importance.HIGH,
-                "What the router took back must not be applied.");
+                "What the router took back must not be applied.")
+            .define(
+                ON_ERROR,
+                ConfigDef.Type.STRING,
+                PARK,
+                ConfigDef.ValidString.in(PARK, STOP),
+                ConfigDef.Importance.MEDIUM,
+                "What to do about a transaction that the database refuses.");
     StageSettings.MEANINGS.forEach(
         (key, meaning) ->
             definition.define(

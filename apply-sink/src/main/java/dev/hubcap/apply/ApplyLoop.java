@@ -24,6 +24,7 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Keeps an {@link Applier} connected, and Connect's consumer at the place where the database
@@ -31,7 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 final class ApplyLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ApplyLoop.class);
-  private static final Duration IDLE_CHECK = Duration.ofSeconds(1);
+  private static final Duration IDLE_CHECK = Duration.ofMillis(500);
   private static final Duration LONGEST_STALL = Duration.ofSeconds(10);
 
   private final StageSettings settings;
@@ -39,14 +40,16 @@ final class ApplyLoop implements AutoCloseable {
   private final TopicPartition partition;
   private final Dictionary dictionary;
   private final WireCodec<RoutedRecord> codec;
-  private final RetryPolicy retries = new RetryPolicy();
+  private final Refusals refusals;
   private final Backoff backoff = new Backoff();
   private @Nullable Applier applier;
   private long connectAtNanos = System.nanoTime();
   private long activeAtNanos = System.nanoTime();
+  private long servedAtNanos = System.nanoTime();
   private long offset;
 
-  ApplyLoop(StageSettings settings, SinkTaskContext context) {
+  ApplyLoop(StageSettings settings, boolean parks, SinkTaskContext context) {
+    this.refusals = new Refusals(parks);
     SchemaRegistry registry = new RestSchemaRegistry(settings.registries());
     this.settings = settings;
     this.context = context;
@@ -68,17 +71,12 @@ final class ApplyLoop implements AutoCloseable {
         apply(applier, records);
       }
     } catch (NodeException e) {
-      Applier failed = applier;
-      if (failed == null
-          ? e.kind() == NodeException.Kind.REFUSED
-          : !retries.triesAgain(e.kind(), failed.committed().scn(), failed.lastBegun())) {
-        throw abort(
-            failed == null
-                ? e.getMessage()
-                : "Cannot apply SCN %d. %s".formatted(failed.lastBegun(), e.getMessage()),
-            e);
+      if (applier == null && e.kind() == NodeException.Kind.REFUSED) {
+        throw abort(e.getMessage(), e);
       }
       retryLater(e);
+    } catch (Refusals.Halt e) {
+      throw abort(String.valueOf(e.getMessage()), e);
     } catch (RegistryUnavailableException e) {
       retryLater(e);
     } catch (UnreadableRecordException | RegistryException e) {
@@ -109,9 +107,7 @@ final class ApplyLoop implements AutoCloseable {
     }
     applier =
         new Applier(
-            PostgresTarget.open(settings.address(), settings.deployment()),
-            dictionary,
-            retries.singlyThrough());
+            PostgresTarget.open(settings.address(), settings.deployment()), dictionary, refusals);
     context.offset(partition, applier.committed().resumeOffset());
     context.resume(partition);
   }
@@ -131,6 +127,9 @@ final class ApplyLoop implements AutoCloseable {
     }
     connected.commit();
     activeAtNanos = System.nanoTime();
+    if (!connected.isInsideTransaction() && activeAtNanos - servedAtNanos > IDLE_CHECK.toNanos()) {
+      serveRequests(connected);
+    }
     if (connected.committed().scn() > before) {
       backoff.reset();
     }
@@ -139,20 +138,27 @@ final class ApplyLoop implements AutoCloseable {
   private void idle(Applier connected) {
     long idleNanos = System.nanoTime() - activeAtNanos;
     if (!connected.isInsideTransaction()) {
-      // A server that restarted may have lost its last commits, and then we must seek back.
-      connected.requireAlive();
+      // This also finds a server that restarted. It may have lost commits, and we must seek back.
+      serveRequests(connected);
       backoff.reset();
     } else if (idleNanos > LONGEST_STALL.toNanos()) {
       LOG.info(
-          "Apply at {} lets go of its locks, since the rest of SCN {} is not coming",
-          settings.node(),
-          connected.lastBegun());
+          "Apply at {} lets go of its locks, since the rest of a transaction is not coming",
+          settings.node());
       close();
     }
   }
 
+  private void serveRequests(Applier connected) {
+    connected.serveRequests();
+    servedAtNanos = System.nanoTime();
+  }
+
   private void retryLater(RuntimeException cause) {
-    LOG.warn("Apply at {} will try again. {}", settings.node(), cause.getMessage());
+    boolean routine =
+        cause instanceof NodeException failure && failure.kind() != NodeException.Kind.UNAVAILABLE;
+    LOG.atLevel(routine ? Level.INFO : Level.WARN)
+        .log("Apply at {} will try again. {}", settings.node(), cause.getMessage());
     close();
     Duration wait = backoff.next();
     connectAtNanos = System.nanoTime() + wait.toNanos();

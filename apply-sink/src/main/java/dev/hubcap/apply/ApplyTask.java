@@ -24,7 +24,8 @@ public final class ApplyTask extends SinkTask {
 
   @Override
   public void start(Map<String, String> properties) {
-    loop = new ApplyLoop(StageSettings.parse(properties), context);
+    loop =
+        new ApplyLoop(StageSettings.parse(properties), ApplyConnector.parks(properties), context);
   }
 
   @Override

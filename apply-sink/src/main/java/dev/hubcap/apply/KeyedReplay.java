@@ -1,105 +1,96 @@
 package dev.hubcap.apply;
 
-import dev.hubcap.databases.Miss;
+import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.RowKeys;
+import dev.hubcap.schemas.records.Change;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compare-and-set for a run of changes to one keyed table. Each change is replayed in memory on the
- * row as it then stands, and each row is written once. Taking the first expected and the last new
- * value instead would hide what a change in between should have missed.
+ * Folds a run of messages for one keyed table. Each is replayed in memory on the row as it then
+ * stands, and each row is written once. Taking the first expected and the last new value instead
+ * would diverge.
  */
 final class KeyedReplay {
-  private final int[] key;
-  private final Map<Row, Row> found = new HashMap<>();
-  private final Map<Row, @Nullable Row> current = new LinkedHashMap<>();
-  private final List<Miss> misses = new ArrayList<>();
+  private final Map<Row, Fate> fates = new LinkedHashMap<>();
 
-  /** Takes the rows that the table holds under {@link #keys}. */
-  KeyedReplay(int[] key, List<Row> locked, List<Incoming> changes) {
-    this.key = key;
-    // By its own text, since the database also finds 1.0 when asked for 1.00.
-    locked.forEach(row -> found.put(row.select(key), row));
-    changes.forEach(this::replay);
-  }
+  private static final class Fate {
+    Message last;
+    @Nullable Row found;
+    @Nullable Row row;
 
-  static Set<Row> keys(int[] key, List<Incoming> changes) {
-    Set<Row> keys = new LinkedHashSet<>();
-    for (Incoming incoming : changes) {
-      Stream.of(incoming.change().before(), incoming.change().after())
-          .filter(Objects::nonNull)
-          .forEach(row -> keys.add(row.select(key)));
+    Fate(Message last) {
+      this.last = last;
     }
-    return keys;
   }
 
-  List<Miss> misses() {
-    return misses;
+  /** Locks and reads the rows, and writes nothing. */
+  KeyedReplay(TableWriter.Keyed table, RowKeys keys, List<Message> messages) {
+    List<Fate> inOrder =
+        messages.stream()
+            .map(
+                message ->
+                    fates.computeIfAbsent(
+                        keys.identity(message.key()), unused -> new Fate(message)))
+            .toList();
+    for (Row row : table.lock(fates.values().stream().map(fate -> fate.last.key()).toList())) {
+      Fate fate = fates.get(keys.identity(keys.keyOf(row)));
+      if (fate == null) {
+        throw NodeException.refused(
+            "A row's key equals an arriving one here, but not at the origin. Give the key the same type and collation on every node.");
+      }
+      fate.found = row;
+      fate.row = row;
+    }
+    for (int index = 0; index < messages.size(); index++) {
+      Fate fate = inOrder.get(index);
+      fate.last = messages.get(index);
+      fate.row = fate.last.appliedTo(fate.row);
+    }
   }
 
   TableWriter.Writes writes() {
     TableWriter.Writes writes =
         new TableWriter.Writes(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    current.forEach(
-        (rowKey, after) -> {
-          Row before = found.get(rowKey);
-          if (before == null && after != null) {
-            writes.inserts().add(after);
-          } else if (before != null && after == null) {
-            writes.deletes().add(before);
-          } else if (before != null && after != null && !before.equals(after)) {
-            writes.updates().add(new TableWriter.Update(before, after));
-          }
-        });
+    for (Fate fate : fates.values()) {
+      if (fate.found == null && fate.row != null) {
+        writes.inserts().add(fate.row);
+      } else if (fate.found != null && fate.row == null) {
+        writes.deletes().add(fate.found);
+      } else if (fate.found != null && fate.row != null && !fate.found.equals(fate.row)) {
+        writes.updates().add(new TableWriter.Update(fate.found, fate.row));
+      }
+    }
     return writes;
   }
 
-  private void replay(Incoming incoming) {
-    Row before = incoming.change().before();
-    Row after = incoming.change().after();
-    Row oldKey = before == null ? null : before.select(key);
-    Row newKey = after == null ? null : after.select(key);
-    if (oldKey != null && oldKey.equals(newKey)) {
-      compareAndSet(incoming, oldKey, before, after);
-      return;
-    }
-    // A change of key is a delete and an insert.
-    if (oldKey != null) {
-      compareAndSet(incoming, oldKey, before, null);
-    }
-    if (newKey != null) {
-      compareAndSet(incoming, newKey, null, after);
-    }
+  /** The rows that do not end as their last message says. */
+  List<Change> misses(int table) {
+    return fates.values().stream()
+        .filter(fate -> !Objects.equals(fate.row, fate.last.next()))
+        .<Change>map(
+            fate ->
+                new Change.RowReport(
+                    Change.Reason.MISSED,
+                    table,
+                    fate.last.key(),
+                    fate.row,
+                    fate.last.next(),
+                    fate.last.scn()))
+        .toList();
   }
 
-  private void compareAndSet(
-      Incoming incoming, Row rowKey, @Nullable Row expected, @Nullable Row next) {
-    Row row = current.containsKey(rowKey) ? current.get(rowKey) : found.get(rowKey);
-    if (Objects.equals(row, expected)) {
-      current.put(rowKey, next);
-    } else if (row == null || expected == null || next == null) {
-      misses.add(incoming.miss(expected, next, row));
-    } else {
-      current.put(
-          rowKey,
-          Row.build(
-              row.size(), column -> (row.sameAt(column, expected) ? next : row).value(column)));
-      // A column that already holds the new value clashes too: its writer may change it back.
-      if (IntStream.range(0, row.size())
-          .anyMatch(column -> !expected.sameAt(column, next) && !row.sameAt(column, expected))) {
-        misses.add(incoming.miss(expected, next, row));
-      }
-    }
+  /** Each row as it was before the run. */
+  List<Change> found(Change.Reason reason, int table, long scn) {
+    return fates.values().stream()
+        .<Change>map(
+            fate -> new Change.RowReport(reason, table, fate.last.key(), fate.found, null, scn))
+        .toList();
   }
 }

@@ -1,24 +1,21 @@
 package dev.hubcap.apply;
 
 import dev.hubcap.databases.ApplyTarget;
-import dev.hubcap.databases.Miss;
-import dev.hubcap.databases.TableWriter;
-import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
-import java.util.ArrayList;
+import dev.hubcap.schemas.records.Change;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Row changes that wait to be written table by table. The order between tables does not matter,
- * since foreign keys and triggers are off in apply's session.
+ * Messages that wait to be written table by table. Foreign keys and triggers are off in apply's
+ * session, so any order of tables would do. They go in the order in which the application was first
+ * seen to write them, so that apply takes its locks as the application does.
  */
 final class PendingRows {
   private static final Logger LOG = LoggerFactory.getLogger(PendingRows.class);
@@ -26,69 +23,56 @@ final class PendingRows {
 
   private final ApplyTarget target;
   private final Map<TableName, Run> runs = new LinkedHashMap<>();
+  private final Map<TableName, Integer> lockOrder = new HashMap<>();
   private long heapBytes;
-
-  private record Run(TableVersion version, List<Incoming> changes) {}
 
   PendingRows(ApplyTarget target) {
     this.target = target;
   }
 
-  /** Roughly what the waiting changes occupy. */
+  /** Roughly what the waiting messages occupy. */
   long heapBytes() {
     return heapBytes;
   }
 
-  void add(TableVersion version, Incoming incoming) {
+  void add(long scn, int table, TableVersion version, Change change) {
     Run run = runs.get(version.name());
-    if (run != null && run.changes().get(0).change().table() != incoming.change().table()) {
-      flush();
+    if (run == null || run.table() != table) {
+      if (run != null) {
+        flush();
+      }
+      run = new Run(table, version);
+      runs.put(version.name(), run);
     }
-    runs.computeIfAbsent(version.name(), unused -> new Run(version, new ArrayList<>()))
-        .changes()
-        .add(incoming);
-    heapBytes +=
-        Stream.of(incoming.change().before(), incoming.change().after())
-                .filter(Objects::nonNull)
-                .mapToLong(Row::byteCount)
-                .sum()
-            + (version.columns().size() + 4L) * BYTES_PER_VALUE;
+    if (change instanceof Change.RowChange) {
+      lockOrder.putIfAbsent(version.name(), lockOrder.size());
+    }
+    heapBytes += run.add(scn, change) + (version.columns().size() + 6L) * BYTES_PER_VALUE;
   }
 
   void flush() {
-    runs.values().forEach(this::write);
+    List<Run> ordered =
+        runs.values().stream()
+            .sorted(
+                Comparator.comparing(
+                    run -> lockOrder.getOrDefault(run.version().name(), Integer.MAX_VALUE)))
+            .toList();
+    clear();
+    for (Run run : ordered) {
+      target
+          .table(run.version())
+          .ifPresentOrElse(
+              writer -> target.report(run.writeTo(writer)),
+              () ->
+                  LOG.info(
+                      "{} changes are moot, since table {} has been dropped on every node",
+                      run.messages().size(),
+                      run.version().name()));
+    }
+  }
+
+  void clear() {
     runs.clear();
     heapBytes = 0;
-  }
-
-  private void write(Run run) {
-    Optional<TableWriter> table = target.table(run.version());
-    if (table.isEmpty()) {
-      LOG.info(
-          "{} changes are moot, since table {} has been dropped on every node",
-          run.changes().size(),
-          run.version().name());
-      return;
-    }
-    List<Miss> misses =
-        table.get() instanceof TableWriter.Keyed keyed
-            ? writeKeyed(keyed, run.changes())
-            : new BagReplay(run.changes()).writeTo((TableWriter.Bag) table.get());
-    target.recordMisses(run.version(), misses);
-  }
-
-  /** Where a set will not go in, halves do, down to single changes in the origin's order. */
-  private static List<Miss> writeKeyed(TableWriter.Keyed table, List<Incoming> changes) {
-    int[] key = table.key();
-    KeyedReplay replay = new KeyedReplay(key, table.lock(KeyedReplay.keys(key, changes)), changes);
-    if (changes.size() == 1) {
-      table.write(replay.writes());
-    } else if (!table.tryWrite(replay.writes())) {
-      List<Miss> misses =
-          new ArrayList<>(writeKeyed(table, changes.subList(0, changes.size() / 2)));
-      misses.addAll(writeKeyed(table, changes.subList(changes.size() / 2, changes.size())));
-      return misses;
-    }
-    return replay.misses();
   }
 }

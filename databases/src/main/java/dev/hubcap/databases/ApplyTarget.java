@@ -2,14 +2,14 @@ package dev.hubcap.databases;
 
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * A node as apply sees it: one session, in which everything belongs to one transaction until it is
- * committed or the session is closed. Only one can be open on a node. Methods throw {@link
- * NodeException}.
+ * committed or rolled back. Only one can be open on a node. Methods throw {@link NodeException}.
  */
 public interface ApplyTarget extends AutoCloseable {
   /** As last committed. */
@@ -26,13 +26,18 @@ public interface ApplyTarget extends AutoCloseable {
   /** Carries out the steps of one statement, given by their descriptions. */
   void define(List<String> steps);
 
-  void recordMisses(TableVersion version, List<Miss> misses);
+  /** Says that this transaction could be smaller, and so should fail rather than wait long. */
+  void yieldToLocalWriters();
+
+  /** Tells the router, through this node's log, if and when the transaction commits. */
+  void report(List<Change> reports);
+
+  ErrorQueue errorQueue();
 
   /** Commits the progress together with all that was written since the last commit. */
   void commit(Progress progress);
 
-  /** Fails if the session has ended. Only between transactions. */
-  void requireAlive();
+  void rollback();
 
   @Override
   void close();

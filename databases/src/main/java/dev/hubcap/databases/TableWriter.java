@@ -9,8 +9,6 @@ import java.util.Map;
 public sealed interface TableWriter {
   /** A table whose rows can be told apart. */
   non-sealed interface Keyed extends TableWriter {
-    /** Where the key's columns stand in a row. */
-    int[] key();
 
     /** Locks and returns the rows that have these keys. */
     List<Row> lock(Collection<Row> keys);
@@ -18,11 +16,14 @@ public sealed interface TableWriter {
     /** Writes to rows that are locked or absent. */
     void write(Writes writes);
 
-    /**
-     * The same, but writes nothing and returns false where a unique value would repeat on the way,
-     * as when two rows swap theirs.
-     */
-    boolean tryWrite(Writes writes);
+    /** The same, with updates as deletes and inserts, so that their order cannot matter. */
+    void writeByReplacing(Writes writes);
+
+    /** Whether a unique value could repeat on the way, as when two rows swap theirs. */
+    boolean mayRepeatOnTheWay(Writes writes);
+
+    /** Runs writes, and takes them back and returns false if a unique value repeats. */
+    boolean attempt(Runnable writing);
   }
 
   /** A table with no key, in which equal rows may repeat. */

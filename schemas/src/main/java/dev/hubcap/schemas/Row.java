@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,8 @@ public final class Row {
 
   @Override
   public String toString() {
-    return IntStream.range(0, size()).mapToObj(this::text).collect(joining(", ", "(", ")"));
+    return IntStream.range(0, size())
+        .mapToObj(column -> Objects.toString(text(column), "NULL"))
+        .collect(joining(", ", "(", ")"));
   }
 }

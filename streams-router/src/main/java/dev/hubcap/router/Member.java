@@ -1,5 +1,6 @@
 package dev.hubcap.router;
 
+import dev.hubcap.router.conflict.Write;
 import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterCommand;
@@ -10,22 +11,29 @@ import org.jspecify.annotations.Nullable;
 
 /** One node as the router sees it: as an origin with a queue, and as a destination. */
 final class Member {
+  /** Its place in the order of joining, by which the window names it. */
+  final int number;
+
   final String node;
   final @Nullable Tag tag;
   final long firstScn;
   final Map<Long, MemberState.Attempt> attempts = new LinkedHashMap<>();
   long lastSent;
+  long marker;
   long accepted;
   long routed;
   long queueHead;
   long queueTail;
   boolean paused;
+  boolean copying;
   @Nullable String failure;
   long captured;
   long records;
   long bytes;
 
-  Member(RouterCommand.Join join, long firstScn) {
+  Member(int number, RouterCommand.Join join, long firstScn) {
+    this.number = number;
+    this.marker = firstScn - 1;
     this.node = join.node();
     this.tag = join.tag();
     this.firstScn = firstScn;
@@ -33,7 +41,10 @@ final class Member {
     this.routed = join.position();
   }
 
-  Member(MemberState state) {
+  Member(int number, MemberState state) {
+    this.number = number;
+    marker = state.marker();
+    copying = state.copying();
     node = state.node();
     tag = state.tag();
     firstScn = state.firstScn();
@@ -56,12 +67,14 @@ final class Member {
         tag,
         firstScn,
         lastSent,
+        marker,
         accepted,
         routed,
         queueHead,
         queueTail,
         List.copyOf(attempts.values()),
         paused,
+        copying,
         failure,
         captured,
         records,
@@ -74,6 +87,19 @@ final class Member {
       return tag == null && changeTag == null;
     }
     return tag.bits().and(changeTag.bits()).signum() != 0;
+  }
+
+  boolean isHub() {
+    return tag == null;
+  }
+
+  Write writeAt(long timeMicros) {
+    return new Write(node, tag == null ? 0 : tag.bits().bitLength(), timeMicros);
+  }
+
+  /** Whether its marker has passed all that was sent to it up to this SCN. */
+  boolean hasPassed(long scn) {
+    return marker >= Math.min(scn, lastSent);
   }
 
   /** Whether a transaction has arrived whole and not yet gone out. */

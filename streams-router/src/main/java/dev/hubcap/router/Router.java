@@ -1,63 +1,76 @@
 package dev.hubcap.router;
 
+import dev.hubcap.router.conflict.ConflictRules;
+import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.records.CaptureRecord;
+import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.ChangeReader;
 import dev.hubcap.schemas.records.Chunk;
-import dev.hubcap.schemas.records.RoutedChunk;
-import dev.hubcap.schemas.records.RoutedRecord;
 import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.RouterState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each transaction the next SCN and its origin's tag, and sends it to every other node.
- *
- * <p>Transactions go out whole and never interleaved, which is causal order: a change can only
- * build on what was routed before it. What cannot go out at once waits in its origin's queue: a
- * half-captured transaction, what a paused origin sends, and all input while a large transaction is
- * going out. RouterSimulationTest holds this under repeats and restarts.
+ * Decides what goes out next. Transactions go out whole and never interleaved, which is causal
+ * order: a change can only build on what was routed before it. Until its turn each waits in its
+ * origin's queue on disk, so a half-captured transaction or a paused origin holds up nobody.
  */
 final class Router {
+  private static final int BYTES_PER_STEP = 256;
+
   private final RouterStore store;
-  private final RouterOutput output;
-  private final Map<String, Member> members = new LinkedHashMap<>();
+  private final List<Member> members = new ArrayList<>();
+  private final Map<String, Member> byName = new HashMap<>();
   private final Deque<Member> turns = new ArrayDeque<>();
-  private long scn;
-  private @Nullable Member sending;
+  private final Window window;
+  private final Dispatch dispatch;
+  private final Agreement agreement;
+  private final TransactionRouting routing;
   private long commandOffset;
 
-  Router(RouterState state, RouterStore store, RouterOutput output) {
+  Router(
+      RouterStore store,
+      RouterOutput output,
+      Dictionary dictionary,
+      ConflictRules rules,
+      Set<ProtocolRule> protocol) {
+    RouterState state = store.load();
     this.store = store;
-    this.output = output;
-    state.members().forEach(member -> members.put(member.node(), new Member(member)));
-    turns.addAll(members.values());
-    scn = state.scn();
-    sending = state.sending() == null ? null : members.get(state.sending());
-    commandOffset = state.commandOffset();
+    state.members().forEach(member -> admit(new Member(members.size(), member)));
+    this.window = new Window(store.disk(), dictionary, state.window());
+    this.dispatch = new Dispatch(output, members, state);
+    this.agreement = new Agreement(window, dispatch, members, rules, protocol);
+    this.routing = new TransactionRouting(agreement, byName, state.sweep());
+    this.commandOffset = state.commandOffset();
   }
 
+  /** Between calls, this and the disk are all that the router is. */
   RouterState state() {
-    return new RouterState(
-        scn,
-        sending == null ? null : sending.node,
-        commandOffset,
-        members.values().stream().map(Member::state).toList());
+    return dispatch.state(routing.sweep(), window.state(), commandOffset);
+  }
+
+  void use(ConflictRules rules) {
+    agreement.use(rules);
   }
 
   void command(RouterCommand command, long offset) {
     commandOffset = offset;
     if (command instanceof RouterCommand.Propagate propagate) {
       member(command.node()).paused = propagate.paused();
-    } else if (!members.containsKey(command.node())) {
+    } else if (command instanceof RouterCommand.Join join && !byName.containsKey(join.node())) {
       // A newcomer must not get the second half of a transaction.
-      Member newcomer = new Member((RouterCommand.Join) command, scn + (sending == null ? 1 : 2));
-      members.put(newcomer.node, newcomer);
-      turns.add(newcomer);
+      admit(
+          new Member(
+              members.size(), join, dispatch.scn() + (dispatch.suspended() == null ? 0 : 1)));
     }
   }
 
@@ -71,50 +84,118 @@ final class Router {
     member(origin).failure = failure;
   }
 
+  /** Queues what is new in the record. */
   Intake.Verdict accept(CaptureRecord captured) {
     Member origin = member(captured.origin());
     Intake.Verdict verdict = Intake.admit(origin, captured);
     if (verdict instanceof Intake.Fresh fresh) {
-      CaptureRecord record = fresh.record();
-      Chunk chunk = record.lastChunk();
-      if (chunk.isWhole()
-          && sending == null
-          && !origin.paused
-          && origin.queueHead == origin.queueTail) {
-        sendWhole(origin, record);
-      } else {
-        store.enqueue(origin.queueTail++, record);
-        if (chunk.last() && !chunk.isWhole()) {
-          store.complete(
-              origin.node,
-              chunk.commit().position(),
-              new RouterStore.Completion(record.session(), chunk.userTag() != null));
-        }
+      store.enqueue(origin.queueTail++, fresh.record());
+      Chunk chunk = fresh.record().lastChunk();
+      if (chunk.last() && !chunk.isWhole()) {
+        store.complete(
+            origin.node,
+            chunk.commit().position(),
+            new RouterStore.Completion(captured.session(), chunk.userTag() != null));
       }
     }
     return verdict;
   }
 
   boolean hasWork() {
-    return sending != null || turns.stream().anyMatch(Router::isReady);
+    return isBusy() || turns.stream().anyMatch(Router::isReady) || canForget();
   }
 
   /**
-   * Works off the queues until about this many bytes have been handled, since one Kafka transaction
-   * must not take long. Origins take turns, so one's backlog does not starve the rest.
+   * Works until about this many bytes have been handled, since one Kafka transaction must not take
+   * long. Origins take turns, so one's backlog does not starve the rest.
    */
   void drain(long budgetBytes) {
-    for (long spent = 0; spent < budgetBytes && hasWork(); ) {
-      Member origin = sending == null ? nextInTurn() : sending;
-      CaptureRecord record = store.queued(origin.node, origin.queueHead);
-      store.dequeue(origin.node, origin.queueHead++);
-      if (record.lastChunk().isWhole()) {
-        sendWhole(origin, record);
-      } else {
-        sendPart(origin, record);
-      }
-      spent += record.chunks().stream().mapToLong(Chunk::byteCount).sum() * members.size();
+    long spent = 0;
+    while (spent < budgetBytes && (isBusy() || turns.stream().anyMatch(Router::isReady))) {
+      spent += BYTES_PER_STEP + step();
+      dispatch.flush();
+      window.save(dispatch.suspended() == null ? dispatch.scn() - 1 : dispatch.scn());
     }
+    // Forgetting has a budget of its own, so that it keeps up under any load.
+    for (spent = 0; spent < budgetBytes && canForget(); ) {
+      spent += window.forgetOldest(agreement.follows(ProtocolRule.KEEP_PARKED_ROWS));
+    }
+  }
+
+  private long step() {
+    RouterState.Sending sending = dispatch.suspended();
+    if (sending == null && routing.sweep() != null) {
+      return routing.sweepOneList();
+    }
+    Member origin = sending == null ? nextInTurn() : member(sending.origin());
+    CaptureRecord record = store.dequeue(origin.node, origin.queueHead++);
+    return record.lastChunk().isWhole() ? sendWhole(origin, record) : sendPart(origin, record);
+  }
+
+  private long sendWhole(Member origin, CaptureRecord record) {
+    List<Chunk> chunks = record.chunks();
+    long bytes = 0;
+    for (int next = 0; next < chunks.size(); next++) {
+      if (routing.sweep() != null) {
+        store.enqueue(
+            --origin.queueHead,
+            new CaptureRecord(
+                origin.node, record.session(), origin.routed, chunks.subList(next, chunks.size())));
+        break;
+      }
+      Chunk chunk = chunks.get(next);
+      if (chunk.userTag() == null) {
+        routing.route(origin, chunk, new ChangeReader().read(chunk));
+      }
+      origin.routed = chunk.commit().position();
+      bytes += chunk.byteCount();
+    }
+    return bytes;
+  }
+
+  private long sendPart(Member origin, CaptureRecord first) {
+    Chunk chunk = first.lastChunk();
+    long position = chunk.commit().position();
+    RouterStore.Completion completion = store.completion(origin.node, position);
+    long bytes = chunk.byteCount();
+    if (completion == null || completion.session() != first.session()) {
+      return bytes; // Left by a session that ended early. Another one brought the whole
+      // transaction.
+    }
+    if (!completion.local()) {
+      ChangeReader reader = new ChangeReader();
+      List<Change> changes = new ArrayList<>(reader.read(chunk));
+      // A row that spans chunks is routed in one step.
+      while (reader.isInsideChange()) {
+        CaptureRecord next = store.dequeue(origin.node, origin.queueHead++);
+        if (next.session() == completion.session()) {
+          chunk = next.lastChunk();
+          bytes += chunk.byteCount();
+          changes.addAll(reader.read(chunk));
+        }
+      }
+      routing.route(origin, chunk, changes);
+    }
+    if (chunk.last()) {
+      store.forgetCompletion(origin.node, position);
+      origin.routed = position;
+    }
+    return bytes;
+  }
+
+  private boolean isBusy() {
+    return dispatch.suspended() != null || routing.sweep() != null;
+  }
+
+  private boolean canForget() {
+    OptionalLong oldest = window.oldestScn();
+    if (oldest.isEmpty() || isBusy() || members.stream().anyMatch(member -> member.copying)) {
+      return false;
+    }
+    Predicate<Member> passed = member -> member.hasPassed(oldest.getAsLong());
+    return agreement.follows(ProtocolRule.WAIT_TO_FORGET)
+        ? members.stream().allMatch(passed)
+        : members.stream().anyMatch(passed);
   }
 
   private static boolean isReady(Member origin) {
@@ -131,57 +212,14 @@ final class Router {
     }
   }
 
-  private void sendWhole(Member origin, CaptureRecord record) {
-    List<RoutedChunk> routed = new ArrayList<>();
-    for (Chunk chunk : record.chunks()) {
-      if (!chunk.isHeartbeat() && chunk.userTag() == null) {
-        routed.add(new RoutedChunk(scn + routed.size() + 1, chunk));
-      }
-    }
-    if (!routed.isEmpty()) {
-      fanOut(origin, routed, true);
-    }
-    origin.routed = record.lastChunk().commit().position();
-  }
-
-  private void sendPart(Member origin, CaptureRecord record) {
-    Chunk chunk = record.lastChunk();
-    long position = chunk.commit().position();
-    RouterStore.Completion completion = store.completion(origin.node, position);
-    if (completion == null || completion.session() != record.session()) {
-      return; // Left by a session that ended early. Another one brought the whole transaction.
-    }
-    if (!completion.local()) {
-      fanOut(origin, List.of(new RoutedChunk(scn + 1, chunk)), chunk.last());
-      sending = chunk.last() ? null : origin;
-    }
-    if (chunk.last()) {
-      store.forgetCompletion(origin.node, position);
-      origin.routed = position;
-    }
-  }
-
-  private void fanOut(Member origin, List<RoutedChunk> chunks, boolean endsTransaction) {
-    RoutedRecord journalled = new RoutedRecord(origin.node, origin.tag, scn, chunks);
-    output.toJournal(journalled);
-    for (Member target : members.values()) {
-      if (!target.isOriginOf(origin.tag) && journalled.lastScn() >= target.firstScn) {
-        origin.bytes +=
-            output.toNode(
-                target.node, new RoutedRecord(origin.node, origin.tag, target.lastSent, chunks));
-        origin.records++;
-        if (endsTransaction) {
-          target.lastSent = journalled.lastScn();
-        }
-      }
-    }
-    if (endsTransaction) {
-      scn = journalled.lastScn();
-    }
+  private void admit(Member member) {
+    members.add(member);
+    byName.put(member.node, member);
+    turns.add(member);
   }
 
   private Member member(String node) {
-    Member member = members.get(node);
+    Member member = byName.get(node);
     if (member == null) {
       throw new IllegalStateException(
           "The router has no record that node %s joined, so its state in Kafka was lost. See \"Starting over\" in docs/operations.md."

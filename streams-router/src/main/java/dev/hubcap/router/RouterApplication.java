@@ -1,5 +1,6 @@
 package dev.hubcap.router;
 
+import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.registry.RegistryUnavailableException;
 import dev.hubcap.schemas.registry.SchemaRegistry;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.errors.RetriableException;
@@ -30,19 +32,22 @@ public final class RouterApplication implements AutoCloseable {
   /**
    * Starts the router in the background.
    *
+   * @param rules asked at the start, and again on command
    * @param instanceId the same after a restart, so that the group does not wait for the old member
    * @param onFailure told why, if the router stops for good
    */
   public static RouterApplication start(
       Topics topics,
       SchemaRegistry registry,
+      Supplier<ConflictRules> rules,
       Map<String, String> kafka,
       Path stateDir,
       String instanceId,
       Consumer<Throwable> onFailure) {
     KafkaStreams streams =
         new KafkaStreams(
-            RouterTopology.build(topics, registry), settings(topics, kafka, stateDir, instanceId));
+            RouterTopology.build(topics, registry, rules),
+            settings(topics, kafka, stateDir, instanceId));
     streams.setUncaughtExceptionHandler(
         failure -> {
           Throwable cause = failure;
@@ -72,12 +77,13 @@ public final class RouterApplication implements AutoCloseable {
     settings.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.router());
     settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
+    settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, WindowTuning.class);
     settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 20);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 20);
     settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 16);
     settings.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 2);
-    settings.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 30_000);
+    settings.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 120_000);
     settings.put(
         StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);
     settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 32);

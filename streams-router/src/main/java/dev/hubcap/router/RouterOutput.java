@@ -8,4 +8,6 @@ interface RouterOutput {
   int toNode(String node, RoutedRecord record);
 
   void toJournal(RoutedRecord record);
+
+  void toConflicts(RoutedRecord record);
 }

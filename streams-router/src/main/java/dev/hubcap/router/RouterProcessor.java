@@ -2,6 +2,8 @@ package dev.hubcap.router;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hubcap.router.conflict.ConflictRules;
+import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.UnreadableRecordException;
@@ -12,6 +14,8 @@ import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.WireCodec;
 import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.Cancellable;
@@ -25,13 +29,15 @@ import org.slf4j.LoggerFactory;
 /** Connects the router to one Streams task: decodes input, encodes output, and keeps time. */
 final class RouterProcessor implements RouterOutput {
   private static final Logger LOG = LoggerFactory.getLogger(RouterProcessor.class);
-  private static final long SLICE_BYTES = 16L * 1024 * 1024;
+  private static final long PROMPT_BYTES = Chunk.TARGET_BYTES;
+  private static final long SLICE_BYTES = 4L * 1024 * 1024;
   private static final Duration SLICE_INTERVAL = Duration.ofMillis(1);
   private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
 
   private final ProcessorContext<String, byte[]> context;
   private final Topics topics;
-  private final KeyValueRouterStore store;
+  private final RouterStore store;
+  private final Supplier<ConflictRules> rules;
   private final WireCodec<CaptureRecord> captures;
   private final WireCodec<RouterCommand> commands;
   private final WireCodec<RoutedRecord> routed;
@@ -39,15 +45,26 @@ final class RouterProcessor implements RouterOutput {
   private @Nullable Cancellable slicing;
 
   RouterProcessor(
-      ProcessorContext<String, byte[]> context, Topics topics, SchemaRegistry registry) {
+      ProcessorContext<String, byte[]> context,
+      Topics topics,
+      SchemaRegistry registry,
+      Supplier<ConflictRules> rules) {
+    this.rules = rules;
     this.context = context;
     this.topics = topics;
     this.store =
-        new KeyValueRouterStore(context.getStateStore(RouterTopology.STORE), topics, registry);
+        new RouterStore(
+            new StreamsDisk(context.getStateStore(RouterTopology.STORE)), topics, registry);
     this.captures = new WireCodec<>(CaptureRecord.FORMAT, registry);
     this.commands = new WireCodec<>(RouterCommand.FORMAT, registry);
     this.routed = new WireCodec<>(RoutedRecord.FORMAT, registry);
-    this.router = new Router(store.load(), store, this);
+    this.router =
+        new Router(
+            store,
+            this,
+            new Dictionary(registry, topics.deployment()),
+            rules.get(),
+            EnumSet.allOf(ProtocolRule.class));
     context.schedule(REPORT_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> finishStep(true));
     sliceWhileThereIsWork();
   }
@@ -55,7 +72,11 @@ final class RouterProcessor implements RouterOutput {
   void process(String topic, long offset, byte @Nullable [] value) {
     if (topic.equals(topics.control())) {
       try {
-        router.command(commands.decode(value), offset);
+        RouterCommand command = commands.decode(value);
+        if (command instanceof RouterCommand.ReloadRules) {
+          router.use(rules.get());
+        }
+        router.command(command, offset);
       } catch (UnreadableRecordException e) {
         throw new IllegalStateException(unreadable(topic, offset, e), e);
       }
@@ -67,6 +88,7 @@ final class RouterProcessor implements RouterOutput {
     if (router.failure(origin) != null) {
       store.hold(origin, offset, value);
     }
+    router.drain(PROMPT_BYTES);
     finishStep(awaited);
   }
 
@@ -136,6 +158,11 @@ final class RouterProcessor implements RouterOutput {
   @Override
   public void toJournal(RoutedRecord record) {
     send(topics.journal(), record);
+  }
+
+  @Override
+  public void toConflicts(RoutedRecord record) {
+    send(topics.conflicts(), record);
   }
 
   private int send(String topic, RoutedRecord record) {

@@ -2,10 +2,13 @@ package dev.hubcap.router;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -35,7 +38,7 @@ final class RouterTopology {
 
   private RouterTopology() {}
 
-  static Topology build(Topics topics, SchemaRegistry registry) {
+  static Topology build(Topics topics, SchemaRegistry registry, Supplier<ConflictRules> rules) {
     TopicNameExtractor<String, byte[]> topicInKey = (topic, value, context) -> topic;
     // A task takes the input whose next record is oldest. By the wall clock, origins take turns.
     return new Topology()
@@ -46,10 +49,13 @@ final class RouterTopology {
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer(),
             topics.routerInputs())
-        .addProcessor("router", () -> new Entry(topics, registry), "input")
+        .addProcessor(
+            "router",
+            () -> new Entry(task -> new RouterProcessor(task, topics, registry, rules)),
+            "input")
         .addStateStore(
             Stores.keyValueStoreBuilder(
-                    Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
+                    Stores.persistentKeyValueStore(STORE), Serdes.ByteArray(), Serdes.ByteArray())
                 .withCachingEnabled()
                 .withLoggingEnabled(CHANGELOG),
             "router")
@@ -57,20 +63,18 @@ final class RouterTopology {
   }
 
   private static final class Entry implements Processor<byte[], byte[], String, byte[]> {
-    private final Topics topics;
-    private final SchemaRegistry registry;
+    private final Function<ProcessorContext<String, byte[]>, RouterProcessor> factory;
     private @Nullable ProcessorContext<String, byte[]> context;
     private @Nullable RouterProcessor processor;
 
-    Entry(Topics topics, SchemaRegistry registry) {
-      this.topics = topics;
-      this.registry = registry;
+    Entry(Function<ProcessorContext<String, byte[]>, RouterProcessor> factory) {
+      this.factory = factory;
     }
 
     @Override
     public void init(ProcessorContext<String, byte[]> taskContext) {
       context = taskContext;
-      processor = new RouterProcessor(taskContext, topics, registry);
+      processor = factory.apply(taskContext);
     }
 
     @Override

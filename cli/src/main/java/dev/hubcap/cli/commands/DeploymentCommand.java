@@ -23,7 +23,7 @@ abstract class DeploymentCommand implements Callable<Integer> {
       names = {"-c", "--config"},
       paramLabel = "FILE",
       description = "The deployment's file (default: hubcap.yaml).")
-  private Path file = Path.of("hubcap.yaml");
+  private @Nullable Path file;
 
   @Spec private @Nullable CommandSpec spec;
 
@@ -32,7 +32,11 @@ abstract class DeploymentCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() {
-    return run(ConfigFile.read(file, System.getenv()));
+    Path named =
+        file == null && requireNonNull(spec).parent().userObject() instanceof ErrorsCommand errors
+            ? errors.file
+            : file;
+    return run(ConfigFile.read(named == null ? Path.of("hubcap.yaml") : named, System.getenv()));
   }
 
   /** For results. */

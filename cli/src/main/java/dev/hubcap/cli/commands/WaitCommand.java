@@ -3,14 +3,13 @@ package dev.hubcap.cli.commands;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.operations.Barrier;
+import dev.hubcap.cli.operations.ErrorQueues;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Deadline;
-import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Host;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.databases.NodeException;
-import dev.hubcap.databases.postgres.NodeMonitor;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,7 +18,7 @@ import picocli.CommandLine.Option;
 /** {@code hubcap wait}. */
 @Command(
     name = "wait",
-    description = "Return when all that was committed before is applied everywhere.")
+    description = "Return when all that was committed before is applied everywhere and settled.")
 public final class WaitCommand extends DeploymentCommand {
   @Option(names = "--json", description = "Report as JSON.")
   private boolean json;
@@ -34,10 +33,9 @@ public final class WaitCommand extends DeploymentCommand {
     try {
       deadline.untilTrue(() -> Host.isUp(deployment), () -> Host.NOT_RUNNING);
       try (TopicReader topics = new TopicReader(deployment)) {
-        new Barrier(deployment, new RouterLink(deployment, topics), deadline, false)
-            .pass(nodes, nodes);
+        new Barrier(deployment, new RouterLink(deployment, topics), deadline, false).settle(nodes);
       }
-      nodes.forEach(node -> requireNoMisses(deployment, node));
+      requireNothingParked(deployment, nodes);
     } catch (CommandException | NodeException e) {
       if (json) {
         print(jsonObject().put("settled", false).put("reason", e.getMessage()));
@@ -50,14 +48,16 @@ public final class WaitCommand extends DeploymentCommand {
     return 0;
   }
 
-  private static void requireNoMisses(Deployment deployment, NodeSettings node) {
-    try (NodeMonitor monitor = NodeMonitor.open(Endpoints.of(node), deployment.name(), "wait")) {
-      long misses = monitor.misses();
-      if (misses > 0) {
-        throw CommandException.failed(
-            "All is applied, but at %s, %d changes clashed with other writes, so the nodes may differ. See the table hubcap.miss there."
-                .formatted(node.name(), misses));
-      }
+  private static void requireNothingParked(Deployment deployment, List<NodeSettings> nodes) {
+    List<ErrorQueues.Parked> parked = new ErrorQueues(deployment).list(nodes);
+    if (!parked.isEmpty()) {
+      throw CommandException.failed(
+          "All else is applied, but %d %s parked. See hubcap errors list. The first, %s: %s"
+              .formatted(
+                  parked.size(),
+                  parked.size() == 1 ? "transaction is" : "transactions are",
+                  parked.get(0).id(),
+                  parked.get(0).entry().message()));
     }
   }
 }

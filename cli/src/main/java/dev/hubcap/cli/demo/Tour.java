@@ -5,13 +5,17 @@ import static java.util.stream.Collectors.joining;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.operations.Barrier;
+import dev.hubcap.cli.operations.StageSwitch;
 import dev.hubcap.cli.operations.Text;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Deadline;
 import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.Stage;
 import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.ChangeReader;
 import dev.hubcap.schemas.records.RoutedRecord;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -30,6 +34,7 @@ import java.util.stream.Collectors;
 /** The guided tour. All that it shows is read back from the topics and the databases. */
 final class Tour {
   private static final int ALL = Integer.MAX_VALUE;
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Deployment deployment;
   private final DemoNodes nodes;
@@ -64,17 +69,53 @@ final class Tour {
             Map.entry("s2", "UPDATE tabone SET address = '1 Main Street' WHERE id = 51"));
     for (Map.Entry<String, String> step : steps) {
       betweenSteps.run();
-      out.printf("%n%s> %s%n", step.getKey(), step.getValue());
-      execute(step.getKey(), step.getValue());
-      new Barrier(
-              deployment,
-              new RouterLink(deployment, topics),
-              Deadline.in(Duration.ofMinutes(2)),
-              true)
-          .pass(deployment.nodes(), deployment.nodes());
+      write(step.getKey(), step.getValue());
+      settle();
       showRoutes();
     }
+    betweenSteps.run();
+    playConflict();
     showTables();
+  }
+
+  private void playConflict() throws SQLException {
+    out.printf(
+        "%nNow s1 and s2 change the same row before either has heard of the other's change.%n");
+    StageSwitch stages =
+        new StageSwitch(deployment, new RouterLink(deployment, topics), Deadline.in(PATIENCE));
+    stages.set(Stage.PROPAGATION, List.of("s1", "s2"), true);
+    write("s1", "UPDATE tabone SET name = 'Adams-Lee', address = '2 Mill Lane' WHERE id = 50");
+    write("s2", "UPDATE tabone SET name = 'Adamson' WHERE id = 50");
+    stages.set(Stage.PROPAGATION, List.of("s1", "s2"), false);
+    settle();
+    ChangeReader reader = new ChangeReader();
+    for (TopicReader.Read<RoutedRecord> entry : topics.routed(names.conflicts(), 0, ALL)) {
+      for (Change change :
+          entry.value().chunks().stream()
+              .flatMap(routed -> reader.read(routed.chunk()).stream())
+              .toList()) {
+        Change.Conflict conflict = (Change.Conflict) change;
+        out.printf(
+            "%nThe router logged the conflict (%s), and settled it by the rule %s:%n",
+            conflict.kind(), conflict.rule());
+        Text.table(
+                List.of(
+                    List.of(conflict.rival() + " wrote", String.valueOf(conflict.existing())),
+                    List.of(conflict.origin() + " wrote", String.valueOf(conflict.incoming())),
+                    List.of("all now hold", String.valueOf(conflict.result()))))
+            .forEach(line -> out.println("  " + line));
+      }
+    }
+  }
+
+  private void write(String node, String sql) throws SQLException {
+    out.printf("%n%s> %s%n", node, sql);
+    execute(node, sql);
+  }
+
+  private void settle() {
+    new Barrier(deployment, new RouterLink(deployment, topics), Deadline.in(PATIENCE), true)
+        .settle(deployment.nodes());
   }
 
   private void showRoutes() {

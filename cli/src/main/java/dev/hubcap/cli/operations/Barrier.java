@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 public final class Barrier {
   private static final Duration HEALTH_INTERVAL = Duration.ofSeconds(1);
 
+  private static final int ROUNDS_UNDER_LOAD = 3;
+
   private final Deployment deployment;
   private final RouterLink router;
   private final Connectors connectors;
@@ -50,7 +52,30 @@ public final class Barrier {
     this.pauseIsFatal = pauseIsFatal;
   }
 
-  public void pass(List<NodeSettings> origins, List<NodeSettings> targets) {
+  /**
+   * Passes barriers until one brings no new correction. Each round carries the markers of the one
+   * before, and with them the misses that the router answers. While the nodes keep being written,
+   * fresh corrections would never end, and by then those for earlier commits have had their rounds.
+   */
+  public void settle(List<NodeSettings> nodes) {
+    RouterState before = pass(nodes, nodes);
+    for (int roundsUnderLoad = 0; roundsUnderLoad < ROUNDS_UNDER_LOAD; ) {
+      RouterState after = pass(nodes, nodes);
+      if (after.answers() == before.answers()) {
+        return;
+      }
+      deadline.require("Corrections are still going out.");
+      roundsUnderLoad += captured(after) > captured(before) ? 1 : 0;
+      before = after;
+    }
+  }
+
+  private static long captured(RouterState state) {
+    return state.members().stream().mapToLong(MemberState::captured).sum();
+  }
+
+  /** Returns the router's state as it was when it had routed all of that. */
+  public RouterState pass(List<NodeSettings> origins, List<NodeSettings> targets) {
     Map<String, Long> heartbeats = new LinkedHashMap<>();
     for (NodeSettings origin : origins) {
       try (NodeMonitor node = connect(origin)) {
@@ -64,6 +89,7 @@ public final class Barrier {
     for (NodeSettings target : targets) {
       awaitApplied(target, member(reported, target.name()).lastSent());
     }
+    return reported;
   }
 
   private RouterState awaitRouted(String origin, long position) {

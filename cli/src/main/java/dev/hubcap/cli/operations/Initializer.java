@@ -13,8 +13,10 @@ import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.Stage;
 import dev.hubcap.cli.pipeline.TopicSetup;
 import dev.hubcap.databases.postgres.FirstCopy;
+import dev.hubcap.databases.postgres.NodeMonitor;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
+import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.RouterState;
@@ -58,6 +60,7 @@ public final class Initializer {
     connectors.removeDeparted(known, progress);
     TopicSetup.ensureOfNodes(deployment);
     join();
+    router.send(List.of(new RouterCommand.ReloadRules()), Deadline.in(STEP_LIMIT));
     survey.hub().replicateSelectedTables();
     List<NodeSettings> newcomers = new ArrayList<>();
     for (NodeSettings node : survey.nodes()) {
@@ -135,10 +138,11 @@ public final class Initializer {
     NodeSettings hub = deployment.hub();
     FirstCopy.Result result;
     try (FirstCopy copy = FirstCopy.begin(Endpoints.of(spoke))) {
+      tellThroughHub(new Change.Copying(spoke.name(), false));
       // A spoke that has itself just dropped a table must not get it back.
-      barrier().pass(newcomer ? List.of(hub) : List.of(hub, spoke), List.of(hub));
+      barrier().pass(newcomer ? List.of(hub) : List.of(spoke, hub), List.of(hub));
       try (ProgressBar bar = new ProgressBar(spoke.name(), progress)) {
-        result = copy.copyFrom(Endpoints.of(hub), bar);
+        result = copy.copyFrom(Endpoints.of(hub), () -> snapshotTaken(spoke), bar);
       }
     }
     progress.printf(
@@ -158,6 +162,26 @@ public final class Initializer {
     connectors.register(node);
     connectors.restartIfAborted(Stage.CAPTURE, node.name(), Deadline.in(STEP_LIMIT));
     connectors.restartIfAborted(Stage.APPLY, node.name(), Deadline.in(STEP_LIMIT));
+  }
+
+  /**
+   * The router forgets no row until it hears this, and then has the spoke check them all. It must
+   * have routed all that the snapshot holds before the spoke can build on any of it.
+   */
+  private void snapshotTaken(NodeSettings spoke) {
+    tellThroughHub(new Change.Copying(spoke.name(), true));
+    if (!new ErrorQueues(deployment).list(List.of(deployment.hub())).isEmpty()) {
+      throw CommandException.failed(
+          "The hub has parked transactions, which a copy of it would lack. See hubcap errors list, then run hubcap init again.");
+    }
+    barrier().pass(List.of(deployment.hub()), List.of());
+  }
+
+  private void tellThroughHub(Change change) {
+    try (NodeMonitor hub =
+        NodeMonitor.open(Endpoints.of(deployment.hub()), deployment.name(), "init")) {
+      hub.report(change);
+    }
   }
 
   private Barrier barrier() {

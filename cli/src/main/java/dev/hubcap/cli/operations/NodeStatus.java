@@ -21,7 +21,7 @@ public record NodeStatus(
 
   public record Propagation(StageStatus status, @Nullable Long records, @Nullable Long bytes) {}
 
-  /** Errors are changes that missed. Lag is the age of the oldest routed commit not yet applied. */
+  /** Errors are parked transactions. Lag is the age of the oldest routed commit not yet applied. */
   public record Apply(
       StageStatus status,
       @Nullable Long applied,

@@ -41,7 +41,7 @@ public final class StatusProbe implements AutoCloseable {
   private record Database(
       @Nullable Tag tag,
       Progress progress,
-      long misses,
+      long parked,
       Optional<NodeMonitor.Slot> slot,
       boolean applying) {}
 
@@ -85,7 +85,7 @@ public final class StatusProbe implements AutoCloseable {
           new Database(
               monitor.tag(),
               monitor.progress(),
-              monitor.misses(),
+              monitor.parkedCount(),
               monitor.slot(),
               monitor.hasApplySession()),
           null);
@@ -123,7 +123,7 @@ public final class StatusProbe implements AutoCloseable {
             connector(
                 Stage.APPLY, node, database.map(Database::applying).orElse(false), visit.error()),
             database.map(found -> found.progress().appliedRows()).orElse(null),
-            database.map(Database::misses).orElse(null),
+            database.map(Database::parked).orElse(null),
             member.isEmpty()
                 ? null
                 : database.flatMap(found -> lagMillis(node, found.progress())).orElse(null)));

@@ -32,7 +32,10 @@ public final class Connectors {
             List.of(Endpoints.http(deployment)));
     client()
         .put(name(Stage.CAPTURE, node.name()), PostgresCaptureConnector.configuration(settings));
-    client().put(name(Stage.APPLY, node.name()), ApplyConnector.configuration(settings));
+    client()
+        .put(
+            name(Stage.APPLY, node.name()),
+            ApplyConnector.configuration(settings, node.stopsOnError()));
   }
 
   /** Stops capture and apply of members that the file no longer names, and says so. */

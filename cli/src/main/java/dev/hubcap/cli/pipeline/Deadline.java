@@ -53,6 +53,13 @@ public final class Deadline {
     }
   }
 
+  /** Fails if the time is up. */
+  public void require(String whatIsLate) {
+    if (Instant.now().isAfter(end)) {
+      throw CommandException.failed("Timed out. " + whatIsLate);
+    }
+  }
+
   public void untilTrue(BooleanSupplier condition, Supplier<String> whatIsLate) {
     until(() -> condition.getAsBoolean() ? Optional.of(true) : Optional.empty(), whatIsLate);
   }

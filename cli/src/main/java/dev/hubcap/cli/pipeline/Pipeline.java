@@ -11,6 +11,7 @@ import dev.hubcap.cli.embedded.FatalErrors;
 import dev.hubcap.cli.embedded.Logs;
 import dev.hubcap.registry.RegistryServer;
 import dev.hubcap.router.RouterApplication;
+import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.registry.RestSchemaRegistry;
 import dev.hubcap.schemas.registry.SchemaRegistry;
@@ -25,6 +26,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Hosts a deployment in this process: broker, registry, router and Connect worker. */
 public final class Pipeline implements AutoCloseable {
@@ -58,6 +60,7 @@ public final class Pipeline implements AutoCloseable {
     Topics topics = new Topics(deployment.name());
     Map<String, String> kafka = Endpoints.kafka(deployment);
     Logs.toFile(dataDir);
+    Supplier<ConflictRules> rules = new CurrentRules(deployment);
     InetSocketAddress embedded = deployment.kafka().embedded();
     if (embedded != null) {
       parts.add(EmbeddedBroker.start(dataDir.resolve("kafka"), embedded));
@@ -67,7 +70,7 @@ public final class Pipeline implements AutoCloseable {
     SchemaRegistry registry = new RestSchemaRegistry(List.of(Endpoints.http(deployment)));
     parts.add(
         RouterApplication.start(
-            topics, registry, kafka, dataDir.resolve("router"), "run", this::routerFailed));
+            topics, registry, rules, kafka, dataDir.resolve("router"), "run", this::routerFailed));
     parts.add(
         EmbeddedWorker.start(
             kafka, deployment.name(), dataDir, PasswordProvider.workerSettings(deployment)));

@@ -19,7 +19,7 @@ public record StageStatus(StageState state, @Nullable String error) {
     }
     // A large transaction that is half out goes on to its end.
     return of(
-        member.paused() && !member.node().equals(router.sending())
+        member.paused() && !router.isSendingFrom(member.node())
             ? StageState.PAUSED
             : StageState.RUNNING);
   }

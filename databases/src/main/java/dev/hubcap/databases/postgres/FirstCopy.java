@@ -59,8 +59,9 @@ public final class FirstCopy implements AutoCloseable {
    * Copies from a snapshot taken now. The router must already be sending to the spoke, and the hub
    * must have applied all that was routed before that.
    */
-  public Result copyFrom(NodeAddress hubAddress, Listener listener) {
+  public Result copyFrom(NodeAddress hubAddress, Runnable afterSnapshot, Listener listener) {
     try (HubSnapshot hub = HubSnapshot.take(hubAddress)) {
+      afterSnapshot.run();
       boolean joining = !NodeRecord.read(spoke).orElseThrow().ready();
       Set<TableName> replicated = catalog.replicatedTables().keySet();
       List<TableDescription> lacking =

@@ -27,11 +27,6 @@ final class KeyedWriter implements TableWriter.Keyed {
   }
 
   @Override
-  public int[] key() {
-    return table.keyPlaces();
-  }
-
-  @Override
   public List<Row> lock(Collection<Row> keys) {
     return session.query(
         text.lock(),
@@ -41,11 +36,7 @@ final class KeyedWriter implements TableWriter.Keyed {
 
   @Override
   public void write(Writes writes) {
-    if (!writes.deletes().isEmpty()) {
-      expect(
-          writes.deletes().size(),
-          session.update(text.delete(), RowStatements.arrays(writes.deletes(), key())));
-    }
+    delete(writes.deletes());
     // Only what changed is set, so that large values are not sent and stored again.
     Map<BitSet, List<Row>> byChangedColumns = new LinkedHashMap<>();
     for (Update update : writes.updates()) {
@@ -55,19 +46,27 @@ final class KeyedWriter implements TableWriter.Keyed {
       }
       byChangedColumns.computeIfAbsent(changed, unused -> new ArrayList<>()).add(update.after());
     }
-    byChangedColumns.forEach((changed, rows) -> update(changed.stream().toArray(), rows));
+    byChangedColumns.forEach((changed, rows) -> update(changed.stream().toArray(), rows, false));
     statements.insert(writes.inserts());
   }
 
   @Override
-  public boolean tryWrite(Writes writes) {
-    if (!table.orderMatters() || writes.updates().size() < 2) {
-      write(writes);
-      return true;
-    }
+  public void writeByReplacing(Writes writes) {
+    delete(writes.deletes());
+    update(table.allPlaces(), writes.updates().stream().map(Update::after).toList(), true);
+    statements.insert(writes.inserts());
+  }
+
+  @Override
+  public boolean mayRepeatOnTheWay(Writes writes) {
+    return table.orderMatters() && writes.updates().size() > 1;
+  }
+
+  @Override
+  public boolean attempt(Runnable writing) {
     session.execute("SAVEPOINT by_sets");
     try {
-      write(writes);
+      writing.run();
       session.execute("RELEASE by_sets");
       return true;
     } catch (NodeException e) {
@@ -79,14 +78,22 @@ final class KeyedWriter implements TableWriter.Keyed {
     }
   }
 
-  private void update(int[] changed, List<Row> rows) {
+  private void delete(List<Row> rows) {
+    if (!rows.isEmpty()) {
+      expect(
+          rows.size(),
+          session.update(text.delete(), RowStatements.arrays(rows, table.keyPlaces())));
+    }
+  }
+
+  private void update(int[] changed, List<Row> rows, boolean replacing) {
     statements.requireUnaltered(rows);
     boolean setsIdentity =
         Arrays.stream(changed).anyMatch(place -> table.columns().get(place).alwaysIdentity());
     expect(
         rows.size(),
         session.update(
-            setsIdentity ? text.replace(changed) : text.update(changed),
+            (replacing || setsIdentity) ? text.replace(changed) : text.update(changed),
             RowStatements.arrays(rows, text.withKey(changed))));
   }
 

@@ -5,7 +5,9 @@ import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.Tag;
+import dev.hubcap.schemas.records.Change;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -71,8 +73,17 @@ public final class NodeMonitor implements AutoCloseable {
                     "Node %s has lost its row of hubcap.progress.".formatted(session.node())));
   }
 
-  public long misses() {
-    return session.number("SELECT count(*) FROM hubcap.miss");
+  public long parkedCount() {
+    return session.number("SELECT count(*) FROM hubcap.parked");
+  }
+
+  public ParkedTransactions parked() {
+    return new ParkedTransactions(session);
+  }
+
+  /** Tells the router, in order with this node's own changes. */
+  public void report(Change change) {
+    NodeReports.send(session, List.of(change));
   }
 
   public boolean hasApplySession() {

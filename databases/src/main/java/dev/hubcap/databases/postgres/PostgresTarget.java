@@ -3,27 +3,23 @@ package dev.hubcap.databases.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.databases.ApplyTarget;
-import dev.hubcap.databases.Miss;
+import dev.hubcap.databases.ErrorQueue;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.databases.TableWriter;
-import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
+import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Apply's session on a PostgreSQL node. */
 public final class PostgresTarget implements ApplyTarget {
-  // The application should win a lock fight, so apply gives up before a deadlock is looked for.
-  private static final String GIVE_UP_FIRST =
-      "SELECT set_config('lock_timeout', greatest(setting::int / 2, 1)::text, false) FROM pg_settings WHERE name = 'deadlock_timeout'";
 
   private static final String REFERENCED_FROM_OUTSIDE =
       "EXISTS (SELECT FROM pg_constraint, (SELECT ?::text[]::regclass[] AS doomed) d WHERE contype = 'f' AND confrelid = ANY (doomed) AND conrelid <> ALL (doomed))";
@@ -32,14 +28,23 @@ public final class PostgresTarget implements ApplyTarget {
   private final Catalog catalog;
   private final Map<TableName, InstantiationPoint> points;
   private final Map<TableVersion, Optional<TableWriter>> writers = new HashMap<>();
+  private final Duration deadlockTimeout;
   private Progress progress;
+  private long begunAtNanos;
+  private boolean impatient;
   private String definitionsSeen = "";
   private boolean begun;
 
   private PostgresTarget(Session session) {
     this.session = session;
     this.catalog = new Catalog(session);
-    session.execute("SELECT hubcap.begin_applying(); " + GIVE_UP_FIRST);
+    this.deadlockTimeout =
+        Duration.ofMillis(
+            session.number("SELECT setting FROM pg_settings WHERE name = 'deadlock_timeout'"));
+    // The application should win a lock fight, so apply gives up before a deadlock is looked for.
+    session.execute(
+        "SELECT hubcap.begin_applying(); SET lock_timeout = "
+            + Math.max(1, deadlockTimeout.toMillis() / 4));
     // Read only now: the session before may have been committing until it let go of the origin.
     this.points = InstantiationPoint.readAll(session);
     this.progress = NodeMonitor.progress(session);
@@ -72,6 +77,7 @@ public final class PostgresTarget implements ApplyTarget {
   @Override
   public Optional<TableWriter> table(TableVersion version) {
     begin();
+    stopWaitingIfOld();
     return writers.computeIfAbsent(version, this::newWriter);
   }
 
@@ -98,6 +104,23 @@ public final class PostgresTarget implements ApplyTarget {
         definitionsSeen = definitions;
       }
       begun = true;
+      begunAtNanos = System.nanoTime();
+    }
+  }
+
+  @Override
+  public void yieldToLocalWriters() {
+    impatient = true;
+  }
+
+  /**
+   * A client that waits for one of our locks looks for a deadlock once, after deadlock_timeout. If
+   * by then we wait for nobody, it cannot find one and be aborted.
+   */
+  private void stopWaitingIfOld() {
+    if (impatient && System.nanoTime() - begunAtNanos > deadlockTimeout.toNanos() / 2) {
+      session.execute("SET LOCAL lock_timeout = 1");
+      impatient = false;
     }
   }
 
@@ -126,6 +149,7 @@ public final class PostgresTarget implements ApplyTarget {
   @Override
   public void define(List<String> steps) {
     writers.clear();
+    definitionsSeen = "";
     withNothingDeferred(
         () ->
             new DdlReplay(session)
@@ -141,29 +165,13 @@ public final class PostgresTarget implements ApplyTarget {
   }
 
   @Override
-  public void recordMisses(TableVersion version, List<Miss> misses) {
-    for (Miss miss : misses) {
-      session.update(
-          "INSERT INTO hubcap.miss (scn, origin, schema_name, table_name, expected, incoming, found) VALUES (?, ?, ?, ?, ?::json, ?::json, ?::json)",
-          miss.scn(),
-          miss.origin(),
-          version.name().schema(),
-          version.name().table(),
-          json(version, miss.expected()),
-          json(version, miss.incoming()),
-          json(version, miss.found()));
-    }
+  public void report(List<Change> reports) {
+    NodeReports.send(session, reports);
   }
 
-  private static @Nullable String json(TableVersion version, @Nullable Row row) {
-    if (row == null) {
-      return null;
-    }
-    Map<String, @Nullable String> values = new LinkedHashMap<>();
-    for (int place = 0; place < row.size(); place++) {
-      values.put(version.columns().get(place).name(), row.text(place));
-    }
-    return Json.write(values);
+  @Override
+  public ErrorQueue errorQueue() {
+    return new PostgresErrorQueue(session);
   }
 
   @Override
@@ -184,12 +192,14 @@ public final class PostgresTarget implements ApplyTarget {
     session.commit();
     progress = next;
     begun = false;
+    impatient = false;
   }
 
   @Override
-  public void requireAlive() {
-    session.execute("SELECT");
+  public void rollback() {
     session.rollback();
+    begun = false;
+    impatient = false;
   }
 
   @Override

@@ -45,14 +45,17 @@ final class RowText {
         .formatted(only, assignments, values(withKey(changed), ""), keyMatches());
   }
 
-  /** Like {@link #update}, for a GENERATED ALWAYS identity, which only an insert can set. */
+  /**
+   * Like {@link #update}, but deletes all the rows and then inserts them, which the count forces.
+   * Only an insert can set a GENERATED ALWAYS identity.
+   */
   String replace(int[] changed) {
     Map<String, String> sources = new LinkedHashMap<>();
     table.storedColumns().forEach(column -> sources.put(column, "t." + Sql.name(column)));
     Arrays.stream(changed)
         .forEach(place -> sources.put(table.columns().get(place).name(), typed(place)));
     String columns = Sql.names(table.storedColumns());
-    return "WITH gone (%s) AS (DELETE FROM %s USING %s WHERE %s RETURNING %s) INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM gone"
+    return "WITH gone (%s) AS (DELETE FROM %s USING %s WHERE %s RETURNING %s) INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM gone WHERE (SELECT count(*) FROM gone) > 0"
         .formatted(
             columns,
             only,
@@ -64,7 +67,9 @@ final class RowText {
   }
 
   int[] withKey(int[] changed) {
-    return IntStream.concat(Arrays.stream(table.keyPlaces()), Arrays.stream(changed)).toArray();
+    return IntStream.concat(Arrays.stream(table.keyPlaces()), Arrays.stream(changed))
+        .distinct()
+        .toArray();
   }
 
   /**
@@ -107,6 +112,42 @@ final class RowText {
   String altersAny(TargetTable.Column column) {
     return "EXISTS (SELECT FROM unnest(?::text[]) v WHERE format('%%s', v::%s) <> v)"
         .formatted(column.type());
+  }
+
+  /**
+   * Takes every column, and names an arriving row and another row that is here, where the two agree
+   * on a unique index's expressions.
+   */
+  String clashes(List<String> expressions, String predicate) {
+    String arriving =
+        "(SELECT %s FROM %s) t"
+            .formatted(
+                Arrays.stream(table.allPlaces())
+                    .mapToObj(
+                        place ->
+                            typed(place) + " AS " + Sql.name(table.columns().get(place).name()))
+                    .collect(joining(", ")),
+                values(table.allPlaces(), ""));
+    int[] naming = table.keyed() ? table.keyPlaces() : table.allPlaces();
+    List<String> names =
+        Arrays.stream(naming).mapToObj(place -> table.columns().get(place).name()).toList();
+    String side =
+        "SELECT %s || ROW(%s)::text AS name, %s FROM "
+            .formatted(
+                Sql.literal("(" + String.join(", ", names) + ")="),
+                Sql.names(names),
+                IntStream.range(0, expressions.size())
+                    .mapToObj(part -> expressions.get(part) + " AS e" + part)
+                    .collect(joining(", ")));
+    return "SELECT a.name, h.name FROM (%s WHERE %s) a JOIN (%s WHERE %s) h ON %s WHERE a.name <> h.name LIMIT 5"
+        .formatted(
+            side + arriving,
+            predicate,
+            side + only,
+            predicate,
+            IntStream.range(0, expressions.size())
+                .mapToObj(part -> "a.e" + part + " = h.e" + part)
+                .collect(joining(" AND ")));
   }
 
   private String values(int[] places, String countName) {

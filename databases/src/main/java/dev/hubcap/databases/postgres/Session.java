@@ -69,7 +69,7 @@ final class Session implements AutoCloseable {
     properties.setProperty("tcpKeepAlive", "true");
     // A plan that was cached while a table was small would scan it once it is large.
     properties.setProperty("prepareThreshold", "0");
-    // The detail of an error holds row values.
+    // The detail of an error holds row values. It is kept from messages, which reach logs.
     properties.setProperty("logServerErrorDetail", "false");
     try {
       return new Session(

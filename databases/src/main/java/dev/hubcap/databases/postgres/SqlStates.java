@@ -2,7 +2,10 @@ package dev.hubcap.databases.postgres;
 
 import dev.hubcap.databases.NodeException;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.Set;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** What PostgreSQL's error codes mean for a caller. */
 public final class SqlStates {
@@ -33,6 +36,13 @@ public final class SqlStates {
   /** Whether a unique or exclusion constraint was broken. */
   static boolean isDuplicate(NodeException failure) {
     return DUPLICATE_CODES.contains(codeOf(failure));
+  }
+
+  /** What the server said beyond its message, such as the values that broke a constraint. */
+  static Optional<ServerErrorMessage> serverError(NodeException failure) {
+    return failure.getCause() instanceof PSQLException cause
+        ? Optional.ofNullable(cause.getServerErrorMessage())
+        : Optional.empty();
   }
 
   static boolean isInUse(NodeException failure) {

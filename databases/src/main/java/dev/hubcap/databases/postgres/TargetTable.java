@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  *
  * @param columns one for each column of that version, in its order
  * @param lookup the columns of the index that finds a row; empty if there is none
- * @param keyed whether that index holds at every moment, so that it tells rows apart
+ * @param keyed whether those columns tell rows apart at every moment
  * @param storedColumns all that this node's table stores, which can be more than arrive
  * @param orderMatters whether another unique or exclusion constraint is checked row by row
  */
@@ -48,7 +48,7 @@ record TargetTable(
 
   private static final String KEY =
       """
-      SELECT attname, format('OPERATOR(%s.%s)', oprnamespace::regnamespace, oprname), indimmediate
+      SELECT attname, format('OPERATOR(%s.%s)', oprnamespace::regnamespace, oprname)
       FROM pg_index, unnest(indkey::int2[], indclass::oid[]) WITH ORDINALITY k(number, class, place)
       JOIN pg_attribute ON attnum = number
       JOIN pg_opclass c ON c.oid = class
@@ -57,7 +57,7 @@ record TargetTable(
       WHERE indexrelid = (SELECT hubcap.key_index(?::oid)) AND attrelid = indrelid ORDER BY place
       """;
 
-  private record KeyPart(String column, String operator, boolean immediate) {}
+  private record KeyPart(String column, String operator) {}
 
   static TargetTable read(Session session, TableVersion version) {
     TableName name = version.name();
@@ -90,22 +90,31 @@ record TargetTable(
     }
     List<String> names = version.columnNames();
     List<KeyPart> key =
-        session.query(
-            KEY, row -> new KeyPart(row.getString(1), row.getString(2), row.getBoolean(3)), oid);
-    boolean usable = !key.isEmpty() && key.stream().allMatch(part -> names.contains(part.column()));
+        session.query(KEY, row -> new KeyPart(row.getString(1), row.getString(2)), oid);
+    // The router goes by the origin's key, and so must apply. A bag can still use an index.
+    List<String> lookup =
+        version.isBag() ? key.stream().map(KeyPart::column).toList() : version.key();
     return new TargetTable(
         name,
         columns,
-        usable
-            ? key.stream()
-                .map(part -> new KeyColumn(names.indexOf(part.column()), part.operator()))
+        names.containsAll(lookup)
+            ? lookup.stream()
+                .map(column -> new KeyColumn(names.indexOf(column), operator(key, column)))
                 .toList()
             : List.of(),
-        usable && key.get(0).immediate(),
+        !version.isBag(),
         stored.stream().map(Column::name).toList(),
         session.holds(
             "count(*) > 1 FROM pg_index WHERE indrelid = ?::oid AND (indisunique OR indisexclusion) AND indimmediate",
             oid));
+  }
+
+  private static String operator(List<KeyPart> key, String column) {
+    return key.stream()
+        .filter(part -> part.column().equals(column))
+        .map(KeyPart::operator)
+        .findFirst()
+        .orElse("=");
   }
 
   int[] keyPlaces() {

@@ -27,5 +27,6 @@ END @QUOTE@;
 
 GRANT SELECT ON ALL TABLES IN SCHEMA hubcap TO @USER@;
 GRANT INSERT, UPDATE, DELETE
-  ON hubcap.node, hubcap.spoke, hubcap.progress, hubcap.instantiation, hubcap.miss TO @USER@;
+  ON hubcap.node, hubcap.spoke, hubcap.progress, hubcap.instantiation, hubcap.parked, hubcap.parked_part
+  TO @USER@;
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA hubcap TO @USER@;

@@ -58,17 +58,27 @@ CREATE TABLE IF NOT EXISTS hubcap.retired (
   PRIMARY KEY (schema_name, table_name)
 );
 
--- Changes that did not find the row that they expected.
-CREATE TABLE IF NOT EXISTS hubcap.miss (
-  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  noted_at timestamptz NOT NULL DEFAULT now(),
-  scn bigint NOT NULL,
+-- The error queue: transactions that this node refused.
+CREATE TABLE IF NOT EXISTS hubcap.parked (
+  scn bigint PRIMARY KEY,
   origin text NOT NULL,
-  schema_name text NOT NULL,
-  table_name text NOT NULL,
-  expected json,
-  incoming json,
-  found json
+  committed_at timestamptz NOT NULL,
+  parked_at timestamptz NOT NULL DEFAULT now(),
+  row_count bigint NOT NULL DEFAULT 0,
+  tables text[] NOT NULL DEFAULT '{}',
+  message text NOT NULL,
+  details text[] NOT NULL DEFAULT '{}',
+  -- Apply carries out requests, since only its session can write without being captured. Those
+  -- that share a group share a commit.
+  request text CHECK (request IN ('retry', 'discard')),
+  request_group bigint
+);
+
+CREATE TABLE IF NOT EXISTS hubcap.parked_part (
+  scn bigint,
+  part int,
+  changes bytea NOT NULL,
+  PRIMARY KEY (scn, part)
 );
 
 -- Control records reach the log as rows here, deleted at once. Anyone may emit a logical

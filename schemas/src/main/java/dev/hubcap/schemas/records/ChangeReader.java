@@ -47,6 +47,11 @@ public final class ChangeReader {
     return changes;
   }
 
+  /** Whether the last chunk ended inside a change. */
+  public boolean isInsideChange() {
+    return !fragments.isEmpty();
+  }
+
   /** Lets go of each fragment once it is read, so that a large row is not held twice. */
   @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing newer.
   private Change join() throws IOException {

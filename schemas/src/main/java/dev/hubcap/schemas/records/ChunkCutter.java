@@ -38,9 +38,27 @@ public final class ChunkCutter {
   }
 
   public void begin(Commit next) {
+    resume(next, 0);
+  }
+
+  /** Goes on with a transaction of which so many chunks are out. */
+  public void resume(Commit next, int chunksOut) {
     commit = next;
     userTag = null;
-    index = 0;
+    index = chunksOut;
+  }
+
+  /** Lets out what is held, short of the transaction's end, and returns how many chunks are out. */
+  public int suspend() {
+    if (count > 0) {
+      cut(false);
+    }
+    return index;
+  }
+
+  /** Whether nothing has been added to the transaction. */
+  public boolean isEmpty() {
+    return index == 0 && count == 0;
   }
 
   public void tag(Tag tag) {

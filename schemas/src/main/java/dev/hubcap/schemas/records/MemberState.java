@@ -13,12 +13,14 @@ public record MemberState(
     @Nullable Tag tag,
     long firstScn,
     long lastSent,
+    long marker,
     long accepted,
     long routed,
     long queueHead,
     long queueTail,
     List<Attempt> attempts,
     boolean paused,
+    boolean copying,
     @Nullable String failure,
     long captured,
     long records,
@@ -30,7 +32,8 @@ public record MemberState(
   void write(Encoder out) throws IOException {
     out.writeString(node);
     AvroValues.writeTag(out, tag);
-    for (long value : new long[] {firstScn, lastSent, accepted, routed, queueHead, queueTail}) {
+    for (long value :
+        new long[] {firstScn, lastSent, marker, accepted, routed, queueHead, queueTail}) {
       out.writeLong(value);
     }
     AvroValues.writeList(
@@ -42,6 +45,7 @@ public record MemberState(
           encoder.writeLong(attempt.rows());
         });
     out.writeBoolean(paused);
+    out.writeBoolean(copying);
     AvroValues.writeOptional(out, failure, Encoder::writeString);
     out.writeLong(captured);
     out.writeLong(records);
@@ -58,8 +62,10 @@ public record MemberState(
         in.readLong(),
         in.readLong(),
         in.readLong(),
+        in.readLong(),
         AvroValues.readList(
             in, decoder -> new Attempt(decoder.readLong(), decoder.readInt(), decoder.readLong())),
+        in.readBoolean(),
         in.readBoolean(),
         AvroValues.readOptional(in, AvroValues::readString),
         in.readLong(),

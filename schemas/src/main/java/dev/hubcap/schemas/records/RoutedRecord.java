@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What a node's topic and the journal hold: whole transactions of one origin in SCN order, or one
  * chunk of a large one.
  *
- * @param tag the origin spoke's bit; null when the origin is the hub
+ * @param tag the origin spoke's bit; null when the origin is the hub or the router
  * @param previous the SCN of the transaction before on this topic; 0 at its start
  */
 public record RoutedRecord(
@@ -19,11 +19,18 @@ public record RoutedRecord(
   public static final RecordFormat<RoutedRecord> FORMAT =
       new RecordFormat<>("RoutedRecord", RoutedRecord::write, RoutedRecord::read);
 
+  /** The origin of corrections, and of changes that the router works out. No node has the name. */
+  public static final String ROUTER = "(router)";
+
   public RoutedRecord {
     chunks = List.copyOf(chunks);
     if (chunks.isEmpty()) {
       throw new IllegalArgumentException("A record holds at least one chunk.");
     }
+  }
+
+  public boolean isFromHub() {
+    return tag == null && !origin.equals(ROUTER);
   }
 
   public long lastScn() {

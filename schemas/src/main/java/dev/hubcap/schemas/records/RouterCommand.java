@@ -19,15 +19,25 @@ public sealed interface RouterCommand {
   /** Holds back, or lets go, the changes that come from a node. */
   record Propagate(@Override String node, boolean paused) implements RouterCommand {}
 
+  /** Has the router read the conflict rules again. They hold for every node. */
+  record ReloadRules() implements RouterCommand {
+    @Override
+    public String node() {
+      return "";
+    }
+  }
+
   private static void write(Encoder out, RouterCommand command) throws IOException {
     out.writeString(command.node());
     if (command instanceof Join join) {
       out.writeIndex(0);
       AvroValues.writeTag(out, join.tag());
       out.writeLong(join.position());
-    } else {
+    } else if (command instanceof Propagate propagate) {
       out.writeIndex(1);
-      out.writeBoolean(((Propagate) command).paused());
+      out.writeBoolean(propagate.paused());
+    } else {
+      out.writeIndex(2);
     }
   }
 
@@ -37,6 +47,7 @@ public sealed interface RouterCommand {
     return switch (action) {
       case 0 -> new Join(node, AvroValues.readTag(in), in.readLong());
       case 1 -> new Propagate(node, in.readBoolean());
+      case 2 -> new ReloadRules();
       default -> throw new IOException("unknown action " + action);
     };
   }

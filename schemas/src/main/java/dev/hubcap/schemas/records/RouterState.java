@@ -9,26 +9,105 @@ import org.jspecify.annotations.Nullable;
 
 /** What the router keeps between records, and reports. RouterState.avsc explains each field. */
 public record RouterState(
-    long scn, @Nullable String sending, long commandOffset, List<MemberState> members) {
-  public static final RouterState EMPTY = new RouterState(0, null, -1, List.of());
+    long scn,
+    long lastJournalled,
+    long lastConflict,
+    @Nullable Sending sending,
+    @Nullable Sweep sweep,
+    WindowState window,
+    long answers,
+    long commandOffset,
+    List<MemberState> members) {
+  public static final RouterState EMPTY =
+      new RouterState(0, 0, 0, null, null, new WindowState(0, 0, 0), 0, -1, List.of());
   public static final RecordFormat<RouterState> FORMAT =
       new RecordFormat<>("RouterState", RouterState::write, RouterState::read);
+
+  /** A large transaction that is half out. */
+  public record Sending(
+      String origin,
+      boolean byRouter,
+      int changeChunks,
+      int correctionChunks,
+      int conflictChunks) {}
+
+  /** A pass over the window's lists for one node. */
+  public record Sweep(
+      String node, boolean afterTruncate, long timeMicros, long nextList, long endList) {}
+
+  /** The lists of keys that are in the window, and how many rows it holds. */
+  public record WindowState(long firstList, long endList, long rows) {}
 
   public Optional<MemberState> member(String node) {
     return members.stream().filter(member -> member.node().equals(node)).findFirst();
   }
 
+  public boolean isSendingFrom(String node) {
+    return sending != null && sending.origin().equals(node);
+  }
+
   private static void write(Encoder out, RouterState state) throws IOException {
     out.writeLong(state.scn);
-    AvroValues.writeOptional(out, state.sending, Encoder::writeString);
-    out.writeLong(state.commandOffset);
+    out.writeLong(state.lastJournalled);
+    out.writeLong(state.lastConflict);
+    AvroValues.writeOptional(
+        out,
+        state.sending,
+        (encoder, sending) -> {
+          encoder.writeString(sending.origin());
+          encoder.writeBoolean(sending.byRouter());
+          encoder.writeInt(sending.changeChunks());
+          encoder.writeInt(sending.correctionChunks());
+          encoder.writeInt(sending.conflictChunks());
+        });
+    AvroValues.writeOptional(
+        out,
+        state.sweep,
+        (encoder, sweep) -> {
+          encoder.writeString(sweep.node());
+          encoder.writeBoolean(sweep.afterTruncate());
+          encoder.writeLong(sweep.timeMicros());
+          encoder.writeLong(sweep.nextList());
+          encoder.writeLong(sweep.endList());
+        });
+    for (long value :
+        new long[] {
+          state.window.firstList(),
+          state.window.endList(),
+          state.window.rows(),
+          state.answers,
+          state.commandOffset
+        }) {
+      out.writeLong(value);
+    }
     AvroValues.writeList(out, state.members, (encoder, member) -> member.write(encoder));
   }
 
   private static RouterState read(Decoder in) throws IOException {
     return new RouterState(
         in.readLong(),
-        AvroValues.readOptional(in, AvroValues::readString),
+        in.readLong(),
+        in.readLong(),
+        AvroValues.readOptional(
+            in,
+            part ->
+                new Sending(
+                    AvroValues.readString(part),
+                    part.readBoolean(),
+                    part.readInt(),
+                    part.readInt(),
+                    part.readInt())),
+        AvroValues.readOptional(
+            in,
+            part ->
+                new Sweep(
+                    AvroValues.readString(part),
+                    part.readBoolean(),
+                    part.readLong(),
+                    part.readLong(),
+                    part.readLong())),
+        new WindowState(in.readLong(), in.readLong(), in.readLong()),
+        in.readLong(),
         in.readLong(),
         AvroValues.readList(in, MemberState::read));
   }

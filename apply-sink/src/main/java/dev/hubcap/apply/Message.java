@@ -1,0 +1,86 @@
+package dev.hubcap.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.schemas.Additive;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.RowKeys;
+import dev.hubcap.schemas.records.Change;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the router wants of one row: from the expected value to the next. Null is an absent row.
+ *
+ * @param key empty in a bag
+ * @param additive the places of columns that move by their difference
+ */
+record Message(
+    long scn,
+    boolean isCorrection,
+    Row key,
+    @Nullable Row expected,
+    @Nullable Row next,
+    List<Integer> additive) {
+  /** Empty for a change that is not about a row. */
+  static OptionalInt tableOf(Change change) {
+    if (change instanceof Change.RowChange row) {
+      return OptionalInt.of(row.table());
+    }
+    return change instanceof Change.Correction correction
+        ? OptionalInt.of(correction.table())
+        : OptionalInt.empty();
+  }
+
+  /** A change of key is a delete and an insert. */
+  static List<Message> of(long scn, Change change, RowKeys keys) {
+    if (change instanceof Change.Correction correction) {
+      return List.of(
+          new Message(
+              scn, true, correction.key(), correction.expected(), correction.agreed(), List.of()));
+    }
+    Change.RowChange row = (Change.RowChange) change;
+    Row before = row.before();
+    Row after = row.after();
+    Row key = keys.keyOf(requireNonNull(before == null ? after : before));
+    if (before != null
+        && after != null
+        && !keys.identity(key).equals(keys.identity(keys.keyOf(after)))) {
+      return List.of(
+          new Message(scn, false, key, before, null, List.of()),
+          new Message(scn, false, keys.keyOf(after), null, after, List.of()));
+    }
+    return List.of(new Message(scn, false, key, before, after, row.additive()));
+  }
+
+  /**
+   * Compare and set. Where the row is not as expected, a correction does nothing. A change still
+   * sets each column that holds its expected value, and moves additive ones, so that remote writes
+   * show on a row that is never still.
+   */
+  @Nullable Row appliedTo(@Nullable Row row) {
+    Row from = expected;
+    Row to = next;
+    if (Objects.equals(row, from)) {
+      return to;
+    }
+    if (isCorrection || row == null || from == null || to == null) {
+      return row;
+    }
+    return Row.build(
+        row.size(),
+        column -> {
+          if (row.sameAt(column, from)) {
+            return to.value(column);
+          }
+          byte[] moved = additive.contains(column) ? Additive.move(column, row, from, to) : null;
+          return moved == null ? row.value(column) : moved;
+        });
+  }
+
+  long byteCount() {
+    return (expected == null ? 0 : expected.byteCount()) + (next == null ? 0 : next.byteCount());
+  }
+}

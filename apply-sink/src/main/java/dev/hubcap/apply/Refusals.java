@@ -1,0 +1,44 @@
+package dev.hubcap.apply;
+
+import dev.hubcap.databases.NodeException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers, across sessions, the transaction that the database has been refusing. A refusal is
+ * believed only when a transaction gets it on its own and twice running, since the first may come
+ * of a race with a local writer.
+ */
+final class Refusals {
+  private final boolean parks;
+  private long scn;
+  private int count;
+  private @Nullable NodeException last;
+
+  /** Apply cannot go on until a person acts. */
+  static final class Halt extends RuntimeException {
+    Halt(long scn, NodeException refusal) {
+      super("Cannot apply SCN %d. %s".formatted(scn, refusal.getMessage()), refusal);
+    }
+  }
+
+  /** Takes whether a refused transaction is parked, or halts the node. */
+  Refusals(boolean parks) {
+    this.parks = parks;
+  }
+
+  /** Halts if the transaction may not be parked, or if parking it was refused too. */
+  void note(long refusedScn, NodeException refusal) {
+    count = refusedScn == scn ? count + 1 : 1;
+    scn = refusedScn;
+    last = refusal;
+    if (count > (parks ? 2 : 1)) {
+      throw new Halt(scn, refusal);
+    }
+  }
+
+  /** Why the transaction is to be parked; empty if it is to be applied. */
+  Optional<NodeException> against(long candidate) {
+    return candidate == scn && count > 1 ? Optional.ofNullable(last) : Optional.empty();
+  }
+}

@@ -1,0 +1,126 @@
+package dev.hubcap.cli.operations;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.pipeline.CommandException;
+import dev.hubcap.cli.pipeline.Connectors;
+import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Endpoints;
+import dev.hubcap.cli.pipeline.Host;
+import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.StageState;
+import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.databases.postgres.NodeMonitor;
+import dev.hubcap.databases.postgres.ParkedTransactions;
+import dev.hubcap.schemas.records.Change;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The error queues of some nodes. A parked transaction is named {@code NODE:SCN}. */
+public final class ErrorQueues {
+  private static final Pattern ID = Pattern.compile("([^:]+):(\\d{1,18})");
+
+  private final Deployment deployment;
+
+  /** A parked transaction, and where. */
+  public record Parked(NodeSettings node, ParkedTransactions.Entry entry) {
+    public String id() {
+      return node.name() + ":" + entry.scn();
+    }
+  }
+
+  public ErrorQueues(Deployment deployment) {
+    this.deployment = deployment;
+  }
+
+  public List<Parked> list(List<NodeSettings> nodes) {
+    List<Parked> all = new ArrayList<>();
+    for (NodeSettings node : nodes) {
+      try (NodeMonitor monitor = open(node)) {
+        monitor.parked().list().forEach(entry -> all.add(new Parked(node, entry)));
+      }
+    }
+    return all;
+  }
+
+  public Parked find(String id) {
+    Matcher parts = ID.matcher(id);
+    NodeSettings node =
+        (parts.matches() ? deployment.node(parts.group(1)) : Optional.<NodeSettings>empty())
+            .orElseThrow(
+                () ->
+                    CommandException.wrongUsage(
+                        "%s is not an id. An id is a node and an SCN, such as s1:42; see hubcap errors list."
+                            .formatted(id)));
+    return list(List.of(node)).stream()
+        .filter(parked -> parked.entry().scn() == Long.parseLong(parts.group(2)))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                CommandException.failed(
+                    "Nothing is parked as %s. See hubcap errors list.".formatted(id)));
+  }
+
+  public void read(Parked parked, Consumer<Change> changes) {
+    try (NodeMonitor monitor = open(parked.node())) {
+      monitor.parked().read(parked.entry().scn(), part -> part.forEach(changes));
+    }
+  }
+
+  /**
+   * Has apply retry or discard transactions, and waits until all that follows from it has settled.
+   * Returns those that are parked because of it: the same ones, or corrections that were refused.
+   */
+  public List<Parked> work(
+      List<Parked> chosen, boolean discard, boolean together, Deadline deadline) {
+    if (!Host.isUp(deployment)) {
+      throw CommandException.failed(Host.NOT_RUNNING);
+    }
+    List<NodeSettings> nodes = chosen.stream().map(Parked::node).distinct().toList();
+    nodes.forEach(this::requireApplying);
+    Set<String> others = new HashSet<>(list(nodes).stream().map(Parked::id).toList());
+    chosen.forEach(parked -> others.remove(parked.id()));
+    for (NodeSettings node : nodes) {
+      try (NodeMonitor monitor = open(node)) {
+        monitor
+            .parked()
+            .request(
+                chosen.stream()
+                    .filter(parked -> parked.node().equals(node))
+                    .map(parked -> parked.entry().scn())
+                    .toList(),
+                discard,
+                together);
+        deadline.untilTrue(
+            () -> !monitor.parked().hasRequests(),
+            () ->
+                "Apply at %s has not yet dealt with the request, and will when it can."
+                    .formatted(node.name()));
+      }
+    }
+    try (TopicReader topics = new TopicReader(deployment)) {
+      new Barrier(deployment, new RouterLink(deployment, topics), deadline, true).settle(nodes);
+    }
+    return list(nodes).stream().filter(parked -> !others.contains(parked.id())).toList();
+  }
+
+  private void requireApplying(NodeSettings node) {
+    StageState state = new Connectors(deployment).status(Stage.APPLY, node.name()).state();
+    if (state == StageState.PAUSED || state == StageState.ABORTED) {
+      throw CommandException.failed(
+          "The apply of %s is %s. First: hubcap resume apply %s"
+              .formatted(node.name(), state, node.name()));
+    }
+  }
+
+  private NodeMonitor open(NodeSettings node) {
+    return NodeMonitor.open(Endpoints.of(node), deployment.name(), "errors");
+  }
+}
