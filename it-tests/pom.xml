@@ -92,7 +92,7 @@
         <configuration>
           <!-- This module has no jar of its own. -->
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <argLine>-Djava.util.logging.config.file=/dev/null</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -Djava.util.logging.config.file=/dev/null</argLine>
           <systemPropertyVariables>
             <hubcap.home>${project.basedir}/..</hubcap.home>
             <kafka.version>${kafka.version}</kafka.version>

@@ -53,7 +53,8 @@ public final class HubcapProcess {
                     .toList())
             .redirectOutput(dir.resolve("out").toFile())
             .redirectError(dir.resolve("err").toFile());
-    builder.environment().put("HUBCAP_JAVA_OPTS", "-Xmx1g");
+    // Most of these processes end before the optimizing compiler would pay for itself.
+    builder.environment().put("HUBCAP_JAVA_OPTS", "-Xmx1g -XX:TieredStopAtLevel=1");
     builder.environment().putAll(environment);
     try {
       Process process = builder.start();
