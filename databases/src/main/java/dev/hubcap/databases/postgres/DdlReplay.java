@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.postgres.TableDescription.Kind;
 import dev.hubcap.databases.postgres.TableDescription.Requirement;
+import dev.hubcap.schemas.Equality;
 import dev.hubcap.schemas.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,6 +123,7 @@ final class DdlReplay {
       TableDescription here = catalog.describe(step.table().tableName());
       alignSequenceOwners(step.table(), here);
       DdlText.finish(step.table(), step.before(), here).forEach(session::execute);
+      requireSameEquality(step.table());
     }
     for (DefinitionStep step : steps) {
       if (step.table().constraints().stream().anyMatch(TableDescription.Part::isForeignKey)) {
@@ -129,6 +131,25 @@ final class DdlReplay {
             .forEach(session::execute);
       }
     }
+  }
+
+  /** Which letters have a case depends on the database, and all must agree on what is one key. */
+  void requireSameEquality(TableDescription table) {
+    table
+        .equality()
+        .forEach(
+            (column, theirs) -> {
+              if (theirs != Equality.CASELESS && theirs != Equality.CASELESS_ASCII) {
+                return;
+              }
+              Equality ours =
+                  catalog.describe(table.tableName()).equality().getOrDefault(column, theirs);
+              if (ours != theirs) {
+                throw NodeException.refused(
+                    "Node %s ignores case otherwise than the origin does in the key column %s of table %s. Give the nodes' databases the same LC_CTYPE, or the table another key."
+                        .formatted(session.node(), column, table.tableName()));
+              }
+            });
   }
 
   /** A column can own a sequence only if both belong to one role. */
@@ -149,17 +170,32 @@ final class DdlReplay {
   private void provide(TableDescription table) {
     for (Requirement needed : table.requires()) {
       if (!session.holds(existence(needed.kind()), needed.name())) {
-        session.execute(needed.statement());
-        if (needed.kind() != Kind.EXTENSION) {
-          handOver(needed.kind().name(), needed.name(), needed.owner());
-        }
+        make(needed);
       } else if (needed.kind() == Kind.TYPE
           && !session.holds(
               "hubcap.type_statement(to_regtype(?)) = ?", needed.name(), needed.statement())) {
-        throw NodeException.refused(
-            "Table %s needs the type %s, which node %s defines differently. Make it match there: %s"
-                .formatted(table.tableName(), needed.name(), session.node(), needed.statement()));
+        replaceUnusedType(table, needed);
       }
+    }
+  }
+
+  /** DROP TYPE stays local, so a type that the origin has made anew is still here as it was. */
+  private void replaceUnusedType(TableDescription table, Requirement type) {
+    if (session.holds(
+        "EXISTS (SELECT FROM pg_type t JOIN pg_depend ON refclassid = t.tableoid AND refobjid IN (t.oid, typarray) WHERE t.oid = to_regtype(?) AND deptype = 'n' AND classid <> 'pg_constraint'::regclass)",
+        type.name())) {
+      throw NodeException.refused(
+          "Table %s needs the type %s, which node %s defines differently. Make it match there: %s"
+              .formatted(table.tableName(), type.name(), session.node(), type.statement()));
+    }
+    session.execute("DROP TYPE " + type.name());
+    make(type);
+  }
+
+  private void make(Requirement needed) {
+    session.execute(needed.statement());
+    if (needed.kind() != Kind.EXTENSION) {
+      handOver(needed.kind().name(), needed.name(), needed.owner());
     }
   }
 

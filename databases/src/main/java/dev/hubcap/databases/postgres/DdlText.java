@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the statements that make a table, or bring it to a description. */
@@ -62,17 +63,29 @@ final class DdlText {
   static List<String> finish(
       TableDescription after, @Nullable TableDescription before, TableDescription here) {
     List<String> statements = new ArrayList<>();
+    List<Part> present = new ArrayList<>(here.constraints());
     if (before != null) {
-      without(before.constraints(), after.constraints()).stream()
-          .filter(part -> !isValidated(part, after))
-          .forEach(
-              part ->
-                  statements.add(
-                      "ALTER TABLE %s DROP CONSTRAINT IF EXISTS %s%s"
-                          .formatted(
-                              after.sqlName(),
-                              Sql.name(part.name()),
-                              part.isForeignKey() ? "" : " CASCADE")));
+      for (Part gone : without(before.constraints(), after.constraints())) {
+        // Dropping a key to add it under its new name would take the foreign keys to it along.
+        Optional<Part> renamed =
+            added(after.constraints(), before.constraints(), present).stream()
+                .filter(part -> part.definition().equals(gone.definition()))
+                .findFirst();
+        if (renamed.isPresent() && present.remove(gone)) {
+          present.add(renamed.get());
+          statements.add(
+              "ALTER TABLE %s RENAME CONSTRAINT %s TO %s"
+                  .formatted(
+                      after.sqlName(), Sql.name(gone.name()), Sql.name(renamed.get().name())));
+        } else if (!isValidated(gone, after)) {
+          statements.add(
+              "ALTER TABLE %s DROP CONSTRAINT IF EXISTS %s%s"
+                  .formatted(
+                      after.sqlName(),
+                      Sql.name(gone.name()),
+                      gone.isForeignKey() ? "" : " CASCADE"));
+        }
+      }
       without(before.indexes(), after.indexes())
           .forEach(
               part ->
@@ -83,13 +96,10 @@ final class DdlText {
     for (Column column : after.columns()) {
       Column was = before == null ? null : before.column(column.name()).orElse(null);
       here.column(column.name())
-          .ifPresent(present -> finishColumn(after, column, was, present, statements));
+          .ifPresent(ours -> finishColumn(after, column, was, ours, statements));
     }
     for (Part part :
-        added(
-            after.constraints(),
-            before == null ? List.of() : before.constraints(),
-            here.constraints())) {
+        added(after.constraints(), before == null ? List.of() : before.constraints(), present)) {
       if (!part.isForeignKey()) {
         statements.add(addConstraint(after, part, here));
       }

@@ -83,6 +83,7 @@ public final class FirstCopy implements AutoCloseable {
       ddl.finishNew(toCreate);
       for (TableDescription table : lacking) {
         catalog.adopt(table.tableName());
+        ddl.requireSameEquality(table);
         if (!joining) {
           hub.point().save(spoke, table.tableName());
         }

@@ -34,6 +34,10 @@ final class RightsCheck {
       SELECT format('column %I of table %s is a virtual generated column, and PostgreSQL refuses to update such a table while its whole rows are logged',
           attname, t.oid::regclass), 'Make the column STORED, or name the table in replicate.exclude.'
       FROM tables t JOIN pg_attribute ON attrelid = t.oid AND attgenerated = 'v'
+      UNION ALL
+      SELECT format('table %s has the key column %I of type %s, whose text does not tell which values are equal', rel::regclass, attname, type_name),
+        'Give the table a unique key on NOT NULL columns of another type or collation, or name it in replicate.exclude.'
+      FROM (SELECT oid AS rel FROM tables) keyed, LATERAL (@KEY_COLUMNS@) k WHERE indimmediate AND equality IS NULL
       """;
 
   private RightsCheck() {}
@@ -42,7 +46,9 @@ final class RightsCheck {
   static boolean run(Session session, TablePatterns patterns, List<Problem> problems) {
     problems.addAll(
         session.query(
-            FINDINGS.replace("@SELECTED@", Catalog.selected(patterns)),
+            FINDINGS
+                .replace("@KEY_COLUMNS@", Scripts.keyColumns())
+                .replace("@SELECTED@", Catalog.selected(patterns)),
             row -> new Problem(session.node(), row.getString(1), row.getString(2))));
     boolean installed = NodeRecord.isInstalled(session);
     if (!installed && session.holds("to_regnamespace('hubcap') IS NOT NULL")) {

@@ -58,17 +58,28 @@ public final class Scripts {
 
   static String install() {
     String script =
-        Stream.of("tables", "describe", "node", "ddl")
+        Stream.of("tables", "describe", "node", "ddl", "access")
             .map(Scripts::resource)
             .collect(joining("\n"));
     return fill(
         script,
-        Map.of("TEXT_SETTINGS", TextSettings.forFunction(), "SELECTED_TABLES", selectedTables()));
+        Map.of(
+            "TEXT_SETTINGS",
+            TextSettings.forFunction(),
+            "SELECTED_TABLES",
+            selectedTables(),
+            "KEY_COLUMNS",
+            keyColumns()));
   }
 
   /** A query that needs the arrays {@code include_tables} and {@code exclude_tables} in scope. */
   static String selectedTables() {
     return resource("selected-tables").strip();
+  }
+
+  /** A query that needs a table's OID in scope, as {@code rel}. */
+  static String keyColumns() {
+    return resource("key-columns").strip();
   }
 
   /** In one pass, so that a name which looks like a placeholder stays a name. */

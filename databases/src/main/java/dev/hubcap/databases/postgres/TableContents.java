@@ -39,9 +39,10 @@ final class TableContents {
 
   /** What to tell the user where a spoke's table must not be touched; empty where it may. */
   static Optional<Problem> problem(String spoke, TableName table, Match match) {
+    // Under a new name alone, it would keep the names that the copy's indexes and sequences need.
     String aside =
-        "Keep it under another name, and init copies the hub's: ALTER TABLE %s RENAME TO %s;"
-            .formatted(Sql.name(table), Sql.name(table.table() + "_old"));
+        "Keep it in another schema, and init copies the hub's: CREATE SCHEMA IF NOT EXISTS set_aside; ALTER TABLE %s SET SCHEMA set_aside;"
+            .formatted(Sql.name(table));
     return switch (match) {
       case ABSENT, EMPTY, EQUAL -> Optional.empty();
       case OTHER_COLUMNS ->

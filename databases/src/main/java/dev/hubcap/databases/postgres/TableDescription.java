@@ -1,5 +1,6 @@
 package dev.hubcap.databases.postgres;
 
+import dev.hubcap.schemas.Equality;
 import dev.hubcap.schemas.TableName;
 import java.util.List;
 import java.util.Map;
@@ -10,12 +11,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's definition, as {@code hubcap.describe} gives it. Types, expressions and the names of
  * other objects are SQL that the server wrote, and so are quoted already.
+ *
+ * @param equality of each column of the key
  */
 record TableDescription(
     String schema,
     String name,
     String owner,
     List<Column> columns,
+    Map<String, Equality> equality,
     @Nullable String partitionBy,
     @Nullable String partitionBound,
     List<String> parents,

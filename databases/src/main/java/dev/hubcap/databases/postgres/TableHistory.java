@@ -2,6 +2,7 @@ package dev.hubcap.databases.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hubcap.schemas.Equality;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
@@ -36,16 +37,16 @@ public final class TableHistory {
             columns.stream()
                 .filter(known -> known.name().equals(columnName))
                 .findFirst()
-                .orElse(new ShapeColumn(columnName, "unknown", false));
+                .orElse(new ShapeColumn(columnName, "unknown", false, Equality.EXACT));
         if (!column.generated()) {
-          stored.add(new TableVersion.Column(columnName, column.type()));
+          stored.add(new TableVersion.Column(columnName, column.type(), column.equality()));
         }
       }
       return new TableVersion(table, stored, logged.containsAll(key) ? key : List.of());
     }
   }
 
-  public record ShapeColumn(String name, String type, boolean generated) {}
+  public record ShapeColumn(String name, String type, boolean generated, Equality equality) {}
 
   /** Takes a row of {@code hubcap.table_version}. */
   public void add(Row row) {

@@ -1,5 +1,5 @@
 -- The event triggers. They compare a table's description before and after a statement, and send
--- the difference through the log. DdlStep.java is the other side of that format.
+-- the difference through the log. DefinitionStep.java is the other side of that format.
 
 CREATE OR REPLACE FUNCTION hubcap.stays_local() RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -43,6 +43,7 @@ DECLARE
   entry pg_class := (SELECT c FROM pg_class c WHERE oid = rel);
   computed name := (SELECT attname FROM pg_attribute WHERE attrelid = rel AND attgenerated = 'v' LIMIT 1);
 BEGIN
+  -- It is part of a full replica identity and cannot be published, so every update would fail.
   IF computed IS NOT NULL THEN
     RAISE EXCEPTION 'Hubcap cannot replicate the virtual generated column % of table %',
       quote_ident(computed), rel::regclass USING ERRCODE = 'feature_not_supported',
@@ -126,8 +127,8 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 
 -- Sends new tables and columns, then the values that they got, then defaults, constraints and
--- indexes, which can hold only once those values are in place.
-CREATE OR REPLACE FUNCTION hubcap.note_changes(command text, tables oid[]) RETURNS void
+-- indexes, which can hold only once those values are in place. Returns whether any of that changed.
+CREATE OR REPLACE FUNCTION hubcap.note_changes(command text, tables oid[]) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   is_local boolean := hubcap.stays_local();
@@ -158,7 +159,10 @@ BEGIN
           HINT = $hint$Stop writes to the table, run hubcap wait, then on each node run: BEGIN; SELECT hubcap.tag_transaction('\x80'); the statement; COMMIT;$hint$;
       END IF;
       PERFORM hubcap.record_table(rel);
-      CONTINUE WHEN is_local OR after - 'owner' - 'requires' = before - 'owner' - 'requires';
+    END IF;
+    PERFORM hubcap.warn_of_settings(rel, before, after);
+    IF before IS NOT NULL THEN
+      CONTINUE WHEN is_local OR after - ARRAY['owner', 'requires', 'settings'] = before - ARRAY['owner', 'requires', 'settings'];
       added := ARRAY(
         SELECT c ->> 'name' FROM jsonb_array_elements(after -> 'columns') c
         WHERE NOT before -> 'columns' @> jsonb_build_array(jsonb_build_object('number', c -> 'number')));
@@ -176,10 +180,18 @@ BEGIN
   IF NOT is_local THEN
     PERFORM hubcap.send_steps(command, openings);
     FOR step IN SELECT jsonb_array_elements(openings) LOOP
-      PERFORM hubcap.send_rows((step ->> 'relid')::oid, step -> 'fills');
+      rel := (step ->> 'relid')::oid;
+      -- A new key does not tell the rows apart until they have their values, so they go by the old one.
+      IF step ? 'before' THEN
+        PERFORM hubcap.record_shape(rel, (step -> 'table')
+          || jsonb_build_object('key', step #> '{before,key}', 'equality', step #> '{before,equality}'));
+      END IF;
+      PERFORM hubcap.send_rows(rel, step -> 'fills');
+      PERFORM hubcap.record_shape(rel, step -> 'table');
     END LOOP;
     PERFORM hubcap.send_steps(command, closings);
   END IF;
+  RETURN jsonb_array_length(closings) > 0;
 END $$;
 
 CREATE OR REPLACE FUNCTION hubcap.depth(rel oid) RETURNS int
@@ -197,6 +209,16 @@ BEGIN
   END IF;
 END $$;
 
+CREATE OR REPLACE FUNCTION hubcap.warn_of_settings(rel oid, before jsonb, after jsonb) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  SELECT hubcap.warn_local(format('the %s of table %s', string_agg(setting, ' or ' ORDER BY setting), rel::regclass))
+  FROM (
+    SELECT key FROM jsonb_each(before -> 'settings') was FULL JOIN jsonb_each(after -> 'settings') now USING (key)
+    WHERE was.value IS DISTINCT FROM now.value
+    UNION ALL SELECT 'new owner' WHERE before -> 'owner' <> after -> 'owner') changed(setting)
+  HAVING count(*) > 0
+$$;
+
 CREATE OR REPLACE FUNCTION hubcap.on_ddl() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp @TEXT_SETTINGS@ AS $$
 DECLARE
@@ -204,6 +226,7 @@ DECLARE
   created oid[];
   tables oid[];
   rel oid;
+  sent boolean;
 BEGIN
   IF hubcap.has_flag('own ddl') OR NOT EXISTS (
     SELECT FROM pg_event_trigger_ddl_commands()
@@ -211,11 +234,13 @@ BEGIN
   THEN
     RETURN;
   END IF;
-  SELECT array_agg(coalesce(indrelid, objid)),
+  SELECT array_agg(coalesce(indrelid, conrelid, objid)),
          array_agg(objid) FILTER (WHERE command_tag IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO'))
   INTO touched, created
-  FROM pg_event_trigger_ddl_commands() LEFT JOIN pg_index ON indexrelid = objid
-  WHERE classid = 'pg_class'::regclass;
+  FROM pg_event_trigger_ddl_commands()
+  LEFT JOIN pg_index ON classid = 'pg_class'::regclass AND indexrelid = objid
+  LEFT JOIN pg_constraint c ON classid = c.tableoid AND c.oid = objid
+  WHERE classid IN ('pg_class'::regclass, 'pg_constraint'::regclass);
   tables := ARRAY(
     WITH RECURSIVE family(oid) AS (
       SELECT unnest(touched) UNION SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = oid)
@@ -240,13 +265,11 @@ BEGIN
     END IF;
   END LOOP;
   PERFORM hubcap.begin_own_ddl();
-  PERFORM hubcap.note_changes(tg_tag, tables);
+  sent := hubcap.note_changes(tg_tag, tables);
   PERFORM hubcap.end_own_ddl();
-  -- Schemas, types and sequences travel with the first table that needs them.
-  IF tg_tag NOT IN ('CREATE SCHEMA', 'CREATE TYPE', 'CREATE DOMAIN', 'CREATE SEQUENCE') AND created IS NULL
-     AND (cardinality(tables) > 0 OR tg_tag NOT IN ('ALTER TABLE', 'CREATE INDEX'))
-     AND NOT EXISTS (SELECT FROM hubcap.replicated
-                     WHERE relid = ANY (tables) AND changed_at = statement_timestamp())
+  -- Schemas, types and sequences travel with the first table that needs them, and upkeep changes no definition.
+  IF NOT sent AND created IS NULL AND tg_tag NOT IN ('CREATE SCHEMA', 'CREATE TYPE', 'CREATE DOMAIN', 'CREATE SEQUENCE',
+    'ALTER TABLE', 'CREATE INDEX', 'REINDEX', 'REFRESH MATERIALIZED VIEW')
   THEN
     PERFORM hubcap.warn_local('this ' || tg_tag);
   END IF;
@@ -292,6 +315,3 @@ BEGIN
                               ELSE 'this ' || tg_tag || ', apart from the tables that it drops' END);
   END IF;
 END $$;
-
-REVOKE ALL ON ALL FUNCTIONS IN SCHEMA hubcap FROM PUBLIC;
-GRANT USAGE ON SCHEMA hubcap TO PUBLIC;

@@ -127,17 +127,36 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
   WHERE statement IS NOT NULL AND hubcap.extension_of(class, object) IS NULL
 $$;
 
--- The primary key, or else a unique index that can stand in for one. Where the only candidate is
--- deferrable, its values can repeat inside a transaction.
+-- RightsCheck.java asks the same of a database that does not have these functions yet.
+CREATE OR REPLACE FUNCTION hubcap.key_columns(rel oid)
+RETURNS TABLE (index_id oid, immediate boolean, place bigint, name name, type_name text, equality text)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+@KEY_COLUMNS@
+$$;
+
+-- Where the only candidate is deferrable, its values can repeat inside a transaction.
 CREATE OR REPLACE FUNCTION hubcap.key_index(rel oid) RETURNS oid
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT indexrelid FROM pg_index i
-  WHERE indrelid = rel AND indisunique AND NOT indisexclusion AND indisvalid
-    AND indpred IS NULL AND indexprs IS NULL
-    AND NOT EXISTS (
-      SELECT FROM pg_attribute WHERE attrelid = rel AND (NOT attnotnull OR attgenerated <> '')
-        AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1]))
-  ORDER BY indimmediate DESC, indisprimary DESC, indexrelid::regclass::text COLLATE "C" LIMIT 1
+  SELECT index_id FROM hubcap.key_columns(rel) LIMIT 1
+$$;
+
+-- What each node sets for itself, where it is not the default. A change to it earns a warning.
+CREATE OR REPLACE FUNCTION hubcap.local_settings(rel oid) RETURNS jsonb
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT jsonb_strip_nulls(jsonb_build_object(
+    'storage parameters', reloptions,
+    'tablespace', nullif(reltablespace, 0),
+    'access method', (SELECT amname FROM pg_am WHERE oid = relam AND amname <> 'heap'),
+    'row security', CASE WHEN relrowsecurity OR relforcerowsecurity THEN ARRAY[relrowsecurity, relforcerowsecurity] END,
+    'clustering', (SELECT true FROM pg_index WHERE indrelid = rel AND indisclustered),
+    'trigger states', (SELECT jsonb_object_agg(tgname, tgenabled) FROM pg_trigger
+                       WHERE tgrelid = rel AND tgenabled <> 'O' AND NOT tgisinternal),
+    'column settings', (
+      SELECT jsonb_object_agg(attnum, concat_ws(' ', attstorage, attcompression, attstattarget, attoptions))
+      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+      WHERE attrelid = rel AND attnum > 0
+        AND (attstorage <> typstorage OR attcompression <> '' OR attstattarget >= 0 OR attoptions IS NOT NULL))))
+  FROM pg_class WHERE oid = rel
 $$;
 
 CREATE OR REPLACE FUNCTION hubcap.describe_columns(rel oid) RETURNS jsonb
@@ -173,10 +192,9 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     'name', relname,
     'owner', pg_get_userbyid(relowner),
     'columns', hubcap.describe_columns(rel),
-    'key', to_jsonb(ARRAY(
-      SELECT attname FROM pg_index, unnest((indkey::int2[])[0:indnkeyatts - 1]) WITH ORDINALITY k(number, place)
-      JOIN pg_attribute ON attrelid = rel AND attnum = number
-      WHERE indexrelid = hubcap.key_index(rel) AND indimmediate ORDER BY place)),
+    'key', key.names,
+    'equality', key.equality,
+    'settings', hubcap.local_settings(rel),
     'partitionBy', pg_get_partkeydef(rel),
     'partitionBound', pg_get_expr(relpartbound, rel),
     'parents', to_jsonb(ARRAY(
@@ -196,7 +214,10 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
                         WHERE conrelid = rel AND conindid = i.oid AND contype IN ('p', 'u', 'x'))
       ORDER BY i.relname)),
     'requires', hubcap.requirements(rel))
-  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = rel
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace, (
+    SELECT coalesce(jsonb_agg(name ORDER BY place), '[]') AS names, coalesce(jsonb_object_agg(name, equality), '{}') AS equality
+    FROM hubcap.key_columns(rel) WHERE immediate) key
+  WHERE c.oid = rel
 $$;
 
 -- The part of a description that decides how rows read: an entry of the dictionary.
@@ -205,6 +226,7 @@ LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT jsonb_build_object(
     'schema', description -> 'schema', 'name', description -> 'name', 'key', description -> 'key',
     'columns', to_jsonb(ARRAY(
-      SELECT jsonb_build_object('name', c -> 'name', 'type', c -> 'type', 'generated', c ->> 'generated' IS NOT NULL)
+      SELECT jsonb_build_object('name', c -> 'name', 'type', c -> 'type', 'generated', c ->> 'generated' IS NOT NULL,
+        'equality', coalesce(description -> 'equality' ->> (c ->> 'name'), 'EXACT'))
       FROM jsonb_array_elements(description -> 'columns') c)))
 $$;

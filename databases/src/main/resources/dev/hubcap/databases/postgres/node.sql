@@ -90,23 +90,34 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT FROM hubcap.node, LATERAL (@SELECTED_TABLES@) selected WHERE selected.oid = rel)
 $$;
 
+-- From here on in the log, the table's rows have this description's shape.
+CREATE OR REPLACE FUNCTION hubcap.record_shape(rel oid, described jsonb) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  INSERT INTO hubcap.table_version SELECT rel, pg_current_wal_insert_lsn(), hubcap.shape(described)
+  WHERE hubcap.shape(described) IS DISTINCT FROM
+    (SELECT shape FROM hubcap.table_version WHERE relid = rel ORDER BY valid_from DESC LIMIT 1)
+$$;
+
 -- Brings a table's description up to date, and keeps it fit for capture and apply.
 CREATE OR REPLACE FUNCTION hubcap.record_table(rel oid) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   described jsonb := hubcap.describe(rel);
+  inexact text := (SELECT min(key) FROM jsonb_each_text(described -> 'equality') WHERE value IS NULL);
   recheck name;
 BEGIN
+  IF inexact IS NOT NULL THEN
+    RAISE EXCEPTION 'Hubcap cannot tell from their text which values of the key column % of table % are equal',
+      quote_ident(inexact), rel::regclass USING ERRCODE = 'feature_not_supported',
+      HINT = 'Give the table a unique key on NOT NULL columns of another type or collation, or name it in replicate.exclude.';
+  END IF;
   -- Deferrable unique checks are triggers, which apply's session would otherwise skip.
   FOR recheck IN SELECT tgname FROM pg_trigger
     WHERE tgrelid = rel AND tgfoid = 'unique_key_recheck'::regproc AND tgenabled <> 'A'
   LOOP
     EXECUTE format('ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER %I', rel::regclass, recheck);
   END LOOP;
-  IF hubcap.shape(described) IS DISTINCT FROM
-     (SELECT hubcap.shape(description) FROM hubcap.replicated WHERE relid = rel) THEN
-    INSERT INTO hubcap.table_version VALUES (rel, pg_current_wal_insert_lsn(), hubcap.shape(described));
-  END IF;
+  PERFORM hubcap.record_shape(rel, described);
   INSERT INTO hubcap.replicated VALUES (rel, described, statement_timestamp())
   ON CONFLICT (relid) DO UPDATE SET description = described, changed_at = statement_timestamp();
 END $$;
