@@ -80,7 +80,7 @@ class CrashIT {
   @Test
   void aPauseOutlastsARestartAndCommandsSayWhenRunIsDown() {
     STAGES.forEach(stage -> cluster.hubcap("pause", stage, "s1").succeeded());
-    assertThat(cluster.run().stop().err()).doesNotContain("\tat ");
+    assertThat(cluster.run().stop().succeeded().err()).doesNotContain("\tat ");
 
     JsonNode down = cluster.hubcap("status", "--json").failed(1, "Hubcap is not running").json();
     assertThat(down.required("healthy").booleanValue()).isFalse();

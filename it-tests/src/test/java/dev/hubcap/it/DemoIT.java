@@ -71,11 +71,11 @@ class DemoIT {
             "s1> ALTER TABLE tabone ADD address varchar(100)",
             "tag 01: went to hub, s2; did not go to s1",
             "hub> SELECT",
-            "51  Chan   1 Main Street",
+            "51  Chan     1 Main Street",
             "s1> SELECT",
-            "51  Chan   1 Main Street",
+            "51  Chan     1 Main Street",
             "s2> SELECT",
-            "51  Chan   1 Main Street",
+            "51  Chan     1 Main Street",
             "The three tables are equal.");
     assertNothingLeft();
   }
@@ -86,7 +86,7 @@ class DemoIT {
     start("demo");
     demo.awaitOutput(moment);
 
-    assertThat(demo.interrupt().failed(130, moment).out()).doesNotContain("are equal");
+    assertThat(demo.interrupt().failed(1, "Stopped.").out()).doesNotContain("are equal");
     assertNothingLeft();
   }
 
@@ -108,7 +108,7 @@ class DemoIT {
         .until(() -> psql(ways.get(2), "TABLE tabone;").contains("Fox"));
     assertThat(psql(ways.get(0), "TABLE tabone;")).contains("Chan");
 
-    demo.interrupt().failed(130, "Stopping.");
+    assertThat(demo.interrupt().succeeded().err()).endsWith("Stopping.\n");
     assertNothingLeft();
   }
 

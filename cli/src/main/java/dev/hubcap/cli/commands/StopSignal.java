@@ -1,6 +1,9 @@
 package dev.hubcap.cli.commands;
 
 import dev.hubcap.cli.pipeline.CommandException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -8,7 +11,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** Turns Ctrl-C and SIGTERM into a request, and holds the JVM up until the command has tidied. */
+/**
+ * Turns Ctrl-C, SIGTERM and SIGHUP into a request, so that the command can tidy and end by itself.
+ * A shutdown hook will not do: once the JVM is shutting down, libraries that are still starting
+ * fail to add hooks of their own, and leave their temporary files behind.
+ */
 public final class StopSignal implements AutoCloseable {
   private static final long TIDYING_SECONDS = 90;
 
@@ -19,7 +26,7 @@ public final class StopSignal implements AutoCloseable {
 
   public static StopSignal listen() {
     StopSignal signal = new StopSignal();
-    Runtime.getRuntime().addShutdownHook(new Thread(signal::holdUp, "hubcap-stop"));
+    List.of("INT", "TERM", "HUP").forEach(name -> handle(name, signal::request));
     return signal;
   }
 
@@ -41,12 +48,40 @@ public final class StopSignal implements AutoCloseable {
             });
   }
 
-  private void holdUp() {
+  private void request() {
     requested.complete(Optional.empty());
     try {
-      tidied.await(TIDYING_SECONDS, TimeUnit.SECONDS);
+      if (!tidied.await(TIDYING_SECONDS, TimeUnit.SECONDS)) {
+        Runtime.getRuntime().halt(CommandException.BAD_ANSWER);
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /** By reflection, since the compiler's warning about sun.misc.Signal cannot be suppressed. */
+  private static void handle(String name, Runnable action) {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
+      Object handler =
+          Proxy.newProxyInstance(
+              StopSignal.class.getClassLoader(),
+              new Class<?>[] {handlerType},
+              (proxy, method, arguments) -> {
+                if (method.getDeclaringClass() == Object.class) {
+                  return method.invoke(action, arguments);
+                }
+                action.run();
+                return proxy; // Ignored, since the handler's one method is void.
+              });
+      signal
+          .getMethod("handle", signal, handlerType)
+          .invoke(null, signal.getConstructor(String.class).newInstance(name), handler);
+    } catch (InvocationTargetException e) {
+      // Under -Xrs the signal ends the process at once, which is safe, if untidy.
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This Java runtime lacks the module jdk.unsupported.", e);
     }
   }
 
