@@ -2,6 +2,7 @@ package dev.hubcap.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hubcap.cli.commands.ConflictsCommand;
 import dev.hubcap.cli.commands.ErrorsCommand;
 import dev.hubcap.cli.commands.InitCommand;
 import dev.hubcap.cli.commands.RunCommand;
@@ -41,6 +42,7 @@ import picocli.CommandLine.ScopeType;
       RunCommand.class,
       WaitCommand.class,
       StatusCommand.class,
+      ConflictsCommand.class,
       ErrorsCommand.class,
       SwitchCommand.Pause.class,
       SwitchCommand.Resume.class

@@ -1,0 +1,92 @@
+package dev.hubcap.cli.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.schemas.Dictionary;
+import dev.hubcap.schemas.UnreadableRecordException;
+import dev.hubcap.schemas.records.RoutedRecord;
+import dev.hubcap.schemas.records.WireCodec;
+import dev.hubcap.schemas.registry.RestSchemaRegistry;
+import dev.hubcap.schemas.registry.SchemaRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads a topic of routed records from its start to its present end, one fetch at a time. */
+public final class TopicStream implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private final Dictionary dictionary;
+  private final WireCodec<RoutedRecord> codec;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+
+  public TopicStream(Deployment deployment) {
+    SchemaRegistry registry =
+        new RestSchemaRegistry(List.of(Endpoints.http(deployment)), Duration.ofSeconds(5));
+    this.dictionary = new Dictionary(registry, deployment.name());
+    this.codec = new WireCodec<>(RoutedRecord.FORMAT, registry);
+    Map<String, Object> settings = new HashMap<>(Endpoints.kafka(deployment));
+    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    // If retention overtakes the reader, going on would join parts of different transactions.
+    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+    settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
+    settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
+    this.consumer =
+        new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
+  public Dictionary dictionary() {
+    return dictionary;
+  }
+
+  /** Gives the reader each committed record in order, for as long as it returns true. */
+  public void read(String topic, Predicate<RoutedRecord> reader) {
+    TopicPartition partition = new TopicPartition(topic, 0);
+    consumer.assign(List.of(partition));
+    long end = requireNonNull(consumer.endOffsets(List.of(partition), PATIENCE).get(partition));
+    consumer.seekToBeginning(List.of(partition));
+    long reached = consumer.position(partition, PATIENCE);
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (reached < end) {
+      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(50))) {
+        if (record.offset() >= end || !give(record, reader)) {
+          return;
+        }
+      }
+      long position = consumer.position(partition, PATIENCE);
+      if (position > reached) {
+        reached = position;
+        deadline = Instant.now().plus(PATIENCE);
+      } else if (Instant.now().isAfter(deadline)) {
+        throw CommandException.failed(
+            "Kafka stopped answering at %s offset %d. See hubcap status."
+                .formatted(topic, reached));
+      }
+    }
+  }
+
+  private boolean give(ConsumerRecord<byte[], byte[]> record, Predicate<RoutedRecord> reader) {
+    try {
+      return reader.test(codec.decode(record.value()));
+    } catch (UnreadableRecordException e) {
+      throw CommandException.failed(
+          "Cannot read %s offset %d: %s."
+              .formatted(record.topic(), record.offset(), e.getMessage()));
+    }
+  }
+
+  @Override
+  public void close() {
+    consumer.close();
+  }
+}
