@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -28,6 +29,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 /** Reads committed records from any place in a deployment's topics, outside any group. */
 public final class TopicReader implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final int FEW_RECORDS = 100;
 
   private final Deployment deployment;
   private final SchemaRegistry registry;
@@ -79,7 +81,22 @@ public final class TopicReader implements AutoCloseable {
         .toList();
   }
 
-  SchemaRegistry registry() {
+  /** Every record of a node's topic or the journal, from the offset to its present end. */
+  public void forEachRouted(String topic, long offset, Consumer<RoutedRecord> reader) {
+    TopicPartition partition = new TopicPartition(topic, 0);
+    long end = endOf(partition);
+    for (long next = offset; next < end; ) {
+      List<ConsumerRecord<byte[], byte[]>> some = fetch(partition, next, end, FEW_RECORDS);
+      some.forEach(record -> reader.accept(decode(RoutedRecord.FORMAT, record).value()));
+      next = some.isEmpty() ? end : some.get(some.size() - 1).offset() + 1;
+    }
+  }
+
+  public long endOf(String topic) {
+    return endOf(new TopicPartition(topic, 0));
+  }
+
+  public SchemaRegistry registry() {
     return registry;
   }
 
