@@ -1,0 +1,46 @@
+package dev.hubcap.cli.verify;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hubcap.databases.postgres.RowPrint;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.records.Change;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class WritesTest {
+  private static final TableName TABLE = new TableName("public", "t");
+
+  private final Writes writes = new Writes(Map.of(TABLE, version("id", "note")), 0);
+
+  @Test
+  void aKeyChangeWritesBothKeysInWhateverOrderItsOriginHasTheColumns() {
+    writes.add(
+        new Change.RowChange(1, Row.ofText("3", "1"), Row.ofText("3", "2")),
+        id -> version("note", "id"));
+
+    assertThat(Stream.of("1", "2", "3").filter(this::isWritten)).containsExactly("1", "2");
+  }
+
+  @Test
+  void aTruncateWritesEveryRow() {
+    writes.add(new Change.Truncate(List.of(1), false), id -> version("id", "note"));
+
+    assertThat(isWritten("7")).isTrue();
+  }
+
+  private boolean isWritten(String key) {
+    return writes.include(TABLE, RowPrint.idOf(Row.ofText(key)));
+  }
+
+  private static TableVersion version(String... columns) {
+    return new TableVersion(
+        TABLE,
+        Stream.of(columns).map(name -> new TableVersion.Column(name, "text")).toList(),
+        List.of("id"));
+  }
+}
