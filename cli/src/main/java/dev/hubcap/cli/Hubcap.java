@@ -8,6 +8,7 @@ import dev.hubcap.cli.commands.InitCommand;
 import dev.hubcap.cli.commands.RunCommand;
 import dev.hubcap.cli.commands.StatusCommand;
 import dev.hubcap.cli.commands.SwitchCommand;
+import dev.hubcap.cli.commands.VerifyCommand;
 import dev.hubcap.cli.commands.WaitCommand;
 import dev.hubcap.cli.config.ConfigException;
 import dev.hubcap.cli.connect.ConnectRefusedException;
@@ -45,7 +46,8 @@ import picocli.CommandLine.ScopeType;
       ConflictsCommand.class,
       ErrorsCommand.class,
       SwitchCommand.Pause.class,
-      SwitchCommand.Resume.class
+      SwitchCommand.Resume.class,
+      VerifyCommand.class
     })
 public final class Hubcap {
   private Hubcap() {}
