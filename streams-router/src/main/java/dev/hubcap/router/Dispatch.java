@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class Dispatch {
   private final RouterOutput output;
   private final List<Member> members;
-  private final Outlet changes = new Outlet(this::sendChanges);
-  private final Outlet corrections = new Outlet(this::sendCorrections);
-  private final Outlet conflicts = new Outlet(this::sendConflicts);
+  private final Outlet changes;
+  private final Outlet corrections;
+  private final Outlet conflicts;
   private long scn;
   private long lastJournalled;
   private long lastConflict;
@@ -31,7 +31,10 @@ final class Dispatch {
   private boolean byRouter;
   private long timeMicros;
 
-  Dispatch(RouterOutput output, List<Member> members, RouterState state) {
+  Dispatch(RouterOutput output, List<Member> members, RouterState state, int chunkBytes) {
+    this.changes = new Outlet(chunkBytes, this::sendChanges);
+    this.corrections = new Outlet(chunkBytes, this::sendCorrections);
+    this.conflicts = new Outlet(chunkBytes, this::sendConflicts);
     this.output = output;
     this.members = members;
     this.scn = state.scn();

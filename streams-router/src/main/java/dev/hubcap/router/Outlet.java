@@ -12,12 +12,15 @@ import java.util.function.Consumer;
 /** One stream of the router's output: cuts items into chunks, and packs those into records. */
 final class Outlet {
   private final Consumer<List<RoutedChunk>> records;
-  private final ChunkCutter cutter = new ChunkCutter(Chunk.TARGET_BYTES, this::pack);
+  private final int chunkBytes;
+  private final ChunkCutter cutter;
   private final List<RoutedChunk> packed = new ArrayList<>();
   private int packedBytes;
   private long scn;
 
-  Outlet(Consumer<List<RoutedChunk>> records) {
+  Outlet(int chunkBytes, Consumer<List<RoutedChunk>> records) {
+    this.chunkBytes = chunkBytes;
+    this.cutter = new ChunkCutter(chunkBytes, this::pack);
     this.records = records;
   }
 
@@ -53,7 +56,7 @@ final class Outlet {
   }
 
   private void pack(Chunk chunk) {
-    if (!chunk.isWhole() || packedBytes + chunk.byteCount() > Chunk.TARGET_BYTES) {
+    if (!chunk.isWhole() || packedBytes + chunk.byteCount() > chunkBytes) {
       flush();
     }
     packed.add(new RoutedChunk(scn, chunk));

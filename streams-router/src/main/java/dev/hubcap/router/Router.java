@@ -42,12 +42,13 @@ final class Router {
       RouterOutput output,
       Dictionary dictionary,
       ConflictRules rules,
-      Set<ProtocolRule> protocol) {
+      Set<ProtocolRule> protocol,
+      int chunkBytes) {
     RouterState state = store.load();
     this.store = store;
     state.members().forEach(member -> admit(new Member(members.size(), member)));
     this.window = new Window(store.disk(), dictionary, state.window());
-    this.dispatch = new Dispatch(output, members, state);
+    this.dispatch = new Dispatch(output, members, state, chunkBytes);
     this.agreement = new Agreement(window, dispatch, members, rules, protocol);
     this.routing = new TransactionRouting(agreement, byName, state.sweep());
     this.commandOffset = state.commandOffset();

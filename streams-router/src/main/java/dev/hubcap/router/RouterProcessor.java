@@ -64,7 +64,8 @@ final class RouterProcessor implements RouterOutput {
             this,
             new Dictionary(registry, topics.deployment()),
             rules.get(),
-            EnumSet.allOf(ProtocolRule.class));
+            EnumSet.allOf(ProtocolRule.class),
+            Chunk.TARGET_BYTES);
     context.schedule(REPORT_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> finishStep(true));
     sliceWhileThereIsWork();
   }
