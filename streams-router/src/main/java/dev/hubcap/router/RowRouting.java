@@ -105,6 +105,9 @@ final class RowRouting {
   }
 
   private void settle(Net net) {
+    if (net.conflicts && Objects.equals(net.before, net.after)) {
+      return; // As if it had not written. A correction could put drift on the hub, unlogged.
+    }
     WindowEntry entry = net.entry;
     boolean crossed = agreement.isCrossed(entry);
     entry.provisional &= !agreement.dispatch.origin().isHub();
@@ -115,7 +118,7 @@ final class RowRouting {
           agreement.dispatch.stamp(),
           column -> Agreement.differs(net.before, net.after, column));
       agreement.noteBroadcast(entry);
-    } else if (!Objects.equals(net.before, net.after)) {
+    } else {
       agreement.agree(
           entry, net.table, agreement.resolve(entry, net.table, kind(net), net.before, net.after));
     }
