@@ -21,12 +21,14 @@ final class KeyedReplay {
   private final Map<Row, Fate> fates = new LinkedHashMap<>();
 
   private static final class Fate {
+    final Message first;
     Message last;
     @Nullable Row found;
     @Nullable Row row;
 
-    Fate(Message last) {
-      this.last = last;
+    Fate(Message first) {
+      this.first = first;
+      this.last = first;
     }
   }
 
@@ -86,11 +88,13 @@ final class KeyedReplay {
         .toList();
   }
 
-  /** Each row as it was before the run. */
+  /** Each row as it was before the run, and as its first message expected it. */
   List<Change> found(Change.Reason reason, int table, long scn) {
     return fates.values().stream()
         .<Change>map(
-            fate -> new Change.RowReport(reason, table, fate.last.key(), fate.found, null, scn))
+            fate ->
+                new Change.RowReport(
+                    reason, table, fate.last.key(), fate.found, fate.first.expected(), scn))
         .toList();
   }
 }

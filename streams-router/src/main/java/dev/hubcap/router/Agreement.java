@@ -67,6 +67,9 @@ final class Agreement {
   void open(WindowEntry entry, RoutedTable table, @Nullable Row donor) {
     entry.catchUp(window.truncations(table));
     entry.widenTo(table, donor);
+    if (table.id != entry.table.id) {
+      entry.lastNarrow = dispatch.scn();
+    }
     window.touch(entry);
   }
 

@@ -41,17 +41,17 @@ final class ReportHandling {
         report.wanted() != null ? report.wanted() : report.found());
     switch (report.reason()) {
       case MISSED -> missed(entry, table, report);
-      case PARKED -> {
-        entry.link(dispatch.origin()).pins++;
-        // The hub's next miss comes of this, and says nothing about the spoke.
-        entry.provisional &= !dispatch.origin().isHub();
-      }
+      case PARKED -> entry.link(dispatch.origin()).pins++;
       case RETRIED -> {
         unpin(entry);
+        // A hub that holds what the parked change expected vouches for the spoke.
+        entry.provisional &=
+            !(dispatch.origin().isHub() && Objects.equals(report.found(), report.wanted()));
         answer(entry, table, report, true);
       }
       case DISCARDED -> {
         unpin(entry);
+        entry.provisional &= !dispatch.origin().isHub();
         if (!Objects.equals(report.found(), entry.rowIn(table))) {
           agreement.log(entry, table, DRIFT, "discarded", null, report.found(), report.found());
         }
@@ -92,7 +92,12 @@ final class ReportHandling {
 
   private void missed(WindowEntry entry, RoutedTable table, Change.RowReport miss) {
     Member origin = dispatch.origin();
-    if (origin.isHub() && entry.provisional && agreement.follows(ProtocolRule.TRUST_THE_HUB)) {
+    // Once the hub has parked a change to the row, its misses may come of that and not of drift.
+    boolean everParked = entry.isParkedAt(origin) || entry.link(origin).unsettled > 0;
+    if (origin.isHub()
+        && entry.provisional
+        && !everParked
+        && agreement.follows(ProtocolRule.TRUST_THE_HUB)) {
       trustTheHub(entry, table, miss.found(), miss.wanted());
     } else if (agreement.follows(ProtocolRule.ANSWER_MISSES)) {
       answer(
@@ -108,11 +113,18 @@ final class ReportHandling {
       WindowEntry entry, RoutedTable table, Change.RowReport report, boolean explained) {
     Member origin = dispatch.origin();
     Row agreed = entry.rowIn(table);
+    boolean mayLackColumns = table.id == entry.table.id && entry.lastNarrow > report.scn();
     boolean answered =
-        entry.lastSentTo(origin) > report.scn() && agreement.follows(ProtocolRule.ANSWER_ONCE);
+        entry.lastSentTo(origin) > report.scn()
+            && !mayLackColumns
+            && agreement.follows(ProtocolRule.ANSWER_ONCE);
     if (!answered && !Objects.equals(report.found(), agreed)) {
       if (!explained) {
         agreement.log(entry, table, DRIFT, "agreed", null, report.found(), agreed);
+      } else if (origin.isHub() && entry.provisional) {
+        // Parking hid whether the spoke had drifted, so the hub's row is saved in case it had.
+        agreement.log(entry, table, "parked", "agreed", null, report.found(), agreed);
+        entry.provisional = false;
       }
       agreement.correct(entry, table, report.found());
     }
@@ -149,12 +161,16 @@ final class ReportHandling {
     agreement.correctCrossed(entry, table, found);
   }
 
-  /** Has every node check the source's row, unless a newer one is on its way to the source. */
+  /**
+   * Has every node check the source's row. While any message about it is on its way there, even a
+   * mere check, that row may be one that is about to be corrected, and so the agreed one stands.
+   */
   private void repair(WindowEntry entry, RoutedTable table, @Nullable Row atSource) {
-    entry.provisional = false;
-    if (agreement.isCrossed(entry) || entry.isParkedAt(dispatch.origin())) {
-      agreement.correctCrossed(entry, table, atSource);
-    } else {
+    Member source = dispatch.origin();
+    if (entry.lastSentTo(source) <= source.marker
+        && !agreement.isCrossed(entry)
+        && !entry.isParkedAt(source)) {
+      entry.provisional = false;
       entry.set(table, atSource, dispatch.stamp(), column -> false);
     }
     agreement.noteBroadcast(entry);

@@ -92,6 +92,7 @@ final class WindowEncoding {
           RowEncoding.writeOptional(out, entry.row);
           out.writeBoolean(entry.provisional);
           out.writeLong(entry.truncations);
+          out.writeLong(entry.lastNarrow);
           entry.broadcasts.write(out);
           writeStamps(out, entry.stamps);
           out.writeInt(entry.links.size());
@@ -127,6 +128,7 @@ final class WindowEncoding {
           entry.storedBytes = bytes.length;
           entry.provisional = in.readBoolean();
           entry.truncations = in.readLong();
+          entry.lastNarrow = in.readLong();
           entry.broadcasts = Broadcasts.read(in);
           readStamps(in, entry.stamps);
           for (int left = in.readInt(); left > 0; left--) {

@@ -26,6 +26,9 @@ final class WindowEntry {
   Broadcasts broadcasts = Broadcasts.NONE;
   long truncations;
 
+  /** The last SCN that dealt with the row in an older version, and so not with all its columns. */
+  long lastNarrow;
+
   /** The last of the window's lists that names this entry. */
   long list;
 
