@@ -1,0 +1,64 @@
+package dev.hubcap.apply;
+
+import static dev.hubcap.apply.Records.change;
+import static dev.hubcap.apply.Records.whole;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hubcap.databases.Progress;
+import dev.hubcap.schemas.records.RoutedChunk;
+import dev.hubcap.schemas.records.RoutedRecord;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class GapTest {
+  private final RecordingTarget node = new RecordingTarget();
+  private final Applier applier = new Applier(node, Records.DICTIONARY, new Refusals(true));
+
+  @Test
+  void missingTransactionStopsApplyAfterWhatCameBefore() {
+    applier.apply(0, whole(1, change(null, "1 a 0")));
+
+    assertThatThrownBy(() -> applier.apply(1, whole(3, change(null, "3 a 0"))))
+        .isInstanceOf(GapException.class)
+        .hasMessage("it follows SCN 2, but the node has applied SCN 1");
+    assertThat(node.rows).containsOnlyKeys("1");
+  }
+
+  @Test
+  void missingChunkStopsApplyWithNoneOfTheTransaction() {
+    List<RoutedRecord> chunks =
+        Records.cut(1, 24, change(null, "1 a 0"), change(null, "2 a 0"), change(null, "3 a 0"));
+    applier.apply(0, chunks.get(0));
+
+    assertThatThrownBy(() -> applier.apply(1, chunks.get(2)))
+        .isInstanceOf(GapException.class)
+        .hasMessage("it is chunk 2 of SCN 1, but chunk 1 is due");
+    assertThat(node.commits).isEmpty();
+  }
+
+  @Test
+  void topicThatWasMadeAnewIsNotTakenForARepeat() {
+    node.commit(new Progress(7, 1, 0));
+    Applier restarted = new Applier(node, Records.DICTIONARY, new Refusals(true));
+
+    assertThatThrownBy(() -> restarted.apply(1, whole(2, change(null, "1 a 0"))))
+        .isInstanceOf(GapException.class);
+  }
+
+  @Test
+  void recordThatWasPartlyAppliedGivesOnlyItsRest() {
+    node.commit(new Progress(1, 0, 0));
+    Applier restarted = new Applier(node, Records.DICTIONARY, new Refusals(true));
+    List<RoutedChunk> both =
+        List.of(
+            whole(1, change(null, "1 a 0")).chunks().get(0),
+            whole(2, change(null, "2 a 0")).chunks().get(0));
+
+    restarted.apply(0, new RoutedRecord("hub", null, 0, both));
+    restarted.commit();
+
+    assertThat(node.rows).containsOnlyKeys("2");
+    assertThat(node.progress()).isEqualTo(new Progress(2, 1, 1));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.hubcap.router;
+
+import static dev.hubcap.router.Bench.TOPICS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hubcap.router.conflict.ConfiguredRules;
+import dev.hubcap.schemas.Tag;
+import dev.hubcap.schemas.records.CaptureRecord;
+import dev.hubcap.schemas.records.RouterCommand;
+import dev.hubcap.schemas.records.RouterState;
+import dev.hubcap.schemas.records.WireCodec;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.test.TestRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RouterTopologyTest {
+  private final Bench bench = new Bench(0);
+  private final WireCodec<CaptureRecord> captures =
+      new WireCodec<>(CaptureRecord.FORMAT, bench.registry);
+  private TopologyTestDriver driver;
+
+  @BeforeEach
+  void start(@TempDir Path state) {
+    Properties settings = new Properties();
+    settings.setProperty(StreamsConfig.STATE_DIR_CONFIG, state.toString());
+    driver =
+        new TopologyTestDriver(
+            RouterTopology.build(TOPICS, bench.registry, ConfiguredRules::defaults), settings);
+    WireCodec<RouterCommand> commands = new WireCodec<>(RouterCommand.FORMAT, bench.registry);
+    Stream.of(new RouterCommand.Join("hub", null, 0), new RouterCommand.Join("s3", Tag.ofBit(2), 0))
+        .forEach(join -> send(TOPICS.control(), commands.encode(TOPICS.control(), join)));
+  }
+
+  @AfterEach
+  void stop() {
+    driver.close();
+  }
+
+  @Test
+  void headersShowOriginTagAndScn() {
+    insertAt("hub", "1");
+    insertAt("s3", "2");
+
+    assertThat(read(TOPICS.apply("s3")))
+        .map(RouterTopologyTest::headers)
+        .containsExactly(List.of("origin=hub", "tag=null", "scn=1"));
+    assertThat(read(TOPICS.apply("hub")))
+        .map(RouterTopologyTest::headers)
+        .containsExactly(List.of("origin=s3", "tag=04", "scn=2"));
+  }
+
+  @Test
+  void unreadableRecordStopsItsOriginAloneAndSaysWhereItIs() {
+    insertAt("s3", "1");
+    send(TOPICS.capture("s3"), "not Avro".getBytes(UTF_8));
+    insertAt("s3", "2");
+    insertAt("hub", "3");
+
+    List<TestRecord<byte[], byte[]>> reports = read(TOPICS.status());
+    RouterState state =
+        new WireCodec<>(RouterState.FORMAT, bench.registry)
+            .decode(reports.get(reports.size() - 1).value());
+    // The driver numbers all inputs as one topic, so the two joins count.
+    assertThat(state.member("s3").orElseThrow().failure())
+        .isEqualTo("Cannot read test.capture.s3 offset 3: it is not in the Confluent wire format.");
+    assertThat(read(TOPICS.apply("hub"))).hasSize(1);
+    assertThat(read(TOPICS.apply("s3"))).hasSize(1);
+  }
+
+  private void insertAt(String node, String id) {
+    send(
+        TOPICS.capture(node),
+        captures.encode(TOPICS.capture(node), bench.whole(node, bench.insert(id))));
+  }
+
+  private void send(String topic, byte[] value) {
+    driver
+        .createInputTopic(topic, new ByteArraySerializer(), new ByteArraySerializer())
+        .pipeInput(value);
+  }
+
+  private List<TestRecord<byte[], byte[]>> read(String topic) {
+    return driver
+        .createOutputTopic(topic, new ByteArrayDeserializer(), new ByteArrayDeserializer())
+        .readRecordsToList();
+  }
+
+  private static List<String> headers(TestRecord<byte[], byte[]> record) {
+    return Stream.of(record.headers().toArray()).map(RouterTopologyTest::text).toList();
+  }
+
+  private static String text(Header header) {
+    return header.key() + "=" + (header.value() == null ? null : new String(header.value(), UTF_8));
+  }
+}
