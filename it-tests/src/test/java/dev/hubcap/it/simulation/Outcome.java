@@ -66,28 +66,31 @@ final class Outcome {
     }
   }
 
-  /** Only among updates: a change of key may rightly bring the drifted row back as a new one. */
   private void requireHubKeptItsRow(Tables.Key key) {
-    Row row = network.hub().rows.get(key);
-    if (!hasNone(Feature.DELETES, Feature.TRUNCATES)) {
-      return;
-    }
-    if (features.contains(Feature.QUIET_HUB) && hasNone(Feature.PARKING)) {
+    boolean onlyUpdates = hasNone(Feature.DELETES, Feature.TRUNCATES);
+    if (onlyUpdates && features.contains(Feature.QUIET_HUB) && hasNone(Feature.PARKING)) {
       requireSum(key, HUB_KEEPS_ITS_ROWS);
     }
-    boolean overwritten =
-        DRIFTED.equals(row.text(Tables.WITNESS)) || Tables.number(row, Tables.SUM) < -500;
+    Row row = network.hub().rows.get(key);
+    if (row == null || !isDrifted(row)) {
+      return;
+    }
+    // Where the hub's row may have been deleted first, there may be none to save.
     Violation.unless(
-        !overwritten
-            || network.topics.conflicts().stream().anyMatch(entry -> savesSoundRow(entry, key)),
+        network.topics.conflicts().stream()
+            .filter(entry -> Tables.Key.of(entry.table(), entry.key()).equals(key))
+            .anyMatch(entry -> !onlyUpdates || savesSoundRow(entry)),
         HUB_KEEPS_ITS_ROWS,
         () -> "the hub has " + row + ", and the conflict log lacks what it had");
   }
 
-  private static boolean savesSoundRow(Change.Conflict entry, Tables.Key key) {
-    return Tables.Key.of(entry.table(), entry.key()).equals(key)
-        && Stream.of(entry.incoming(), entry.existing())
-            .anyMatch(row -> row != null && Workload.SOUND.equals(row.text(Tables.WITNESS)));
+  private static boolean isDrifted(Row row) {
+    return DRIFTED.equals(row.text(Tables.WITNESS)) || Tables.number(row, Tables.SUM) < -500;
+  }
+
+  private static boolean savesSoundRow(Change.Conflict entry) {
+    return Stream.of(entry.incoming(), entry.existing())
+        .anyMatch(row -> row != null && !isDrifted(row));
   }
 
   private void requireSum(Tables.Key key, Violation.Guarantee guarantee) {
