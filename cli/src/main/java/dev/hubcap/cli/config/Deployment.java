@@ -15,6 +15,7 @@ public record Deployment(
     KafkaSettings kafka,
     Retention retention,
     TableSelection replicate,
+    SequenceSettings sequences,
     List<Rule> conflicts,
     List<NodeSettings> nodes) {
   public Deployment {

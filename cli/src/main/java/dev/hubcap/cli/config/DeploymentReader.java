@@ -21,10 +21,10 @@ final class DeploymentReader {
           "kafka",
           "retention",
           "replicate",
+          "sequences",
           "conflicts",
           "on-error");
-  private static final Set<String> UNSUPPORTED =
-      Set.of("connect", "registry", "groups", "sequences");
+  private static final Set<String> UNSUPPORTED = Set.of("connect", "registry", "groups");
   private static final String DEFAULT_HTTP = "127.0.0.1:8470";
   private static final Retention DEFAULT_RETENTION =
       new Retention(Duration.ofDays(7), Duration.ofDays(30), Duration.ofDays(30));
@@ -58,6 +58,8 @@ final class DeploymentReader {
             .orElse(DEFAULT_RETENTION);
     TableSelection replicate =
         block.optional("replicate").flatMap(SelectionReader::read).orElse(SelectionReader.DEFAULT);
+    SequenceSettings sequences =
+        block.optional("sequences").flatMap(SequencesReader::read).orElse(SequencesReader.DEFAULT);
     List<Rule> conflicts =
         block
             .optional("conflicts")
@@ -84,6 +86,7 @@ final class DeploymentReader {
             kafka.orElseThrow(),
             retention,
             replicate,
+            sequences,
             conflicts,
             nodes.orElseThrow()));
   }

@@ -34,6 +34,7 @@ record Key(String name, int column, Doubt doubt) {
           "capture",
           "apply",
           "journal",
+          "max-nodes",
           "on-error",
           "table",
           "resolve",

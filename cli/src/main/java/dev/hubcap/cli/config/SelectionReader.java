@@ -25,7 +25,7 @@ final class SelectionReader {
             .orElse(DEFAULT.exclude()));
   }
 
-  private static List<String> patterns(Setting setting, boolean needsOne) {
+  static List<String> patterns(Setting setting, boolean needsOne) {
     Optional<List<Setting>> items = setting.list("[\"public.*\"]");
     if (needsOne && items.filter(List::isEmpty).isPresent()) {
       setting.report(

@@ -43,6 +43,7 @@ class ConfigFileTest {
                 new KafkaSettings(address("127.0.0.1", 19092), Map.of()),
                 new Retention(Duration.ofDays(7), Duration.ofDays(30), Duration.ofDays(30)),
                 new TableSelection(List.of("*.*"), List.of()),
+                new SequenceSettings(64, List.of()),
                 List.of(),
                 List.of(hub, spoke)));
     assertThat(deployment.hub()).isEqualTo(hub);
@@ -140,7 +141,7 @@ class ConfigFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"connect", "registry", "groups", "sequences"})
+  @ValueSource(strings = {"connect", "registry", "groups"})
   void unsupportedKeysAreNeverIgnored(String key) {
     assertThat(file.problems(SampleFile.MINIMAL + key + ":"))
         .isEqualTo("5: " + key + ": not supported by this version; remove it");
@@ -166,7 +167,7 @@ class ConfigFileTest {
       textBlock =
           """
       name: other | name: already given on line 1; keep one
-      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate, conflicts, on-error
+      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate, sequences, conflicts, on-error
       data_dir: x | data_dir: unknown key; did you mean data-dir?
       data-dir: ~/x | data-dir: ~ is not expanded; write ${HOME}
       data-dir: ${EMPTY} | data-dir: expected a directory, as in ./data
