@@ -7,6 +7,7 @@ import dev.hubcap.databases.postgres.TableDescription.Kind;
 import dev.hubcap.databases.postgres.TableDescription.Requirement;
 import dev.hubcap.schemas.Equality;
 import dev.hubcap.schemas.TableName;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,8 @@ final class DdlReplay {
         case ADD_COLUMNS -> addColumns(step);
         case FINISH -> finishes.add(step);
         case DROP -> drops.add(step);
+        case CREATE_SEQUENCE -> provide(step.table());
+        case DROP_SEQUENCE -> session.execute("DROP SEQUENCE IF EXISTS " + step.table().sqlName());
       }
     }
     finish(
@@ -55,7 +58,9 @@ final class DdlReplay {
     finish(
         tables.stream()
             .map(
-                table -> new DefinitionStep(DefinitionStep.Action.FINISH, table, null, null, false))
+                table ->
+                    new DefinitionStep(
+                        DefinitionStep.Action.FINISH, table, null, null, null, false))
             .toList());
   }
 
@@ -124,6 +129,9 @@ final class DdlReplay {
       alignSequenceOwners(step.table(), here);
       DdlText.finish(step.table(), step.before(), here).forEach(session::execute);
       requireSameEquality(step.table());
+      if (step.positions() != null) {
+        step.positions().forEach(this::followSequence);
+      }
     }
     for (DefinitionStep step : steps) {
       if (step.table().constraints().stream().anyMatch(TableDescription.Part::isForeignKey)) {
@@ -167,7 +175,13 @@ final class DdlReplay {
     }
   }
 
-  private void provide(TableDescription table) {
+  /** Makes this node's sequence give only its own values, and none before the given one. */
+  void followSequence(String name, BigDecimal nextFree) {
+    session.update("SELECT hubcap.follow(to_regclass(?), ?)", name, nextFree);
+  }
+
+  /** Makes what the table requires, as far as this node lacks it. */
+  void provide(TableDescription table) {
     for (Requirement needed : table.requires()) {
       if (!session.holds(existence(needed.kind()), needed.name())) {
         make(needed);
@@ -175,7 +189,20 @@ final class DdlReplay {
           && !session.holds(
               "hubcap.type_statement(to_regtype(?)) = ?", needed.name(), needed.statement())) {
         replaceUnusedType(table, needed);
+      } else if (needed.kind() == Kind.SEQUENCE) {
+        requireSameStep(needed);
       }
+    }
+  }
+
+  /** With different steps, the nodes' lanes would cross. */
+  private void requireSameStep(Requirement sequence) {
+    if (session.holds(
+        "strpos(?, format(' INCREMENT %s MINVALUE ', step)) = 0 FROM hubcap.sequence WHERE seqid = to_regclass(?)",
+        sequence.statement(), sequence.name())) {
+      throw NodeException.refused(
+          "Node %s has the sequence %s with another increment than the origin's. hubcap init gives every node the hub's."
+              .formatted(session.node(), sequence.name()));
     }
   }
 

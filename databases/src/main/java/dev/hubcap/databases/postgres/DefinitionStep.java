@@ -1,5 +1,6 @@
 package dev.hubcap.databases.postgres;
 
+import java.math.BigDecimal;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,12 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param table the table after the statement; for a drop, as it last was
  * @param before null for a new table
  * @param fills for added columns, the value that existing rows got. Absent if the origin had none
+ * @param positions for sequences that are new to the table, the first value not given at the origin
  */
 record DefinitionStep(
     Action action,
     TableDescription table,
     @Nullable TableDescription before,
     @Nullable Map<String, @Nullable String> fills,
+    @Nullable Map<String, BigDecimal> positions,
     boolean cascade) {
 
   enum Action {
@@ -23,6 +26,9 @@ record DefinitionStep(
     ADD_COLUMNS,
     /** Defaults, constraints and indexes, once the values are in place. */
     FINISH,
-    DROP
+    DROP,
+    /** The step's table has the sequence's name and no columns, and requires the sequence. */
+    CREATE_SEQUENCE,
+    DROP_SEQUENCE
   }
 }

@@ -6,7 +6,6 @@ import dev.hubcap.schemas.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -78,6 +77,11 @@ public final class FirstCopy implements AutoCloseable {
         }
       }
       DdlReplay ddl = new DdlReplay(spoke);
+      List<TableDescription> plainSequences =
+          hub.plainSequences().stream()
+              .filter(sequence -> !catalog.exists(sequence.tableName()))
+              .toList();
+      plainSequences.forEach(ddl::provide);
       toCreate.forEach(ddl::create);
       long rows = fill(hub, toFill, listener);
       ddl.finishNew(toCreate);
@@ -88,7 +92,11 @@ public final class FirstCopy implements AutoCloseable {
           hub.point().save(spoke, table.tableName());
         }
       }
-      toFill.forEach(table -> advanceSequences(hub, table));
+      // Keys from before the hub's sequences were strided lie in the spoke's lane too.
+      Stream.concat(toFill.stream(), plainSequences.stream())
+          .flatMap(TableDescription::sequences)
+          .distinct()
+          .forEach(sequence -> ddl.followSequence(sequence, hub.nextFree(sequence)));
       if (joining) {
         hub.point().save(spoke, InstantiationPoint.WHOLE_NODE);
         spoke.execute("SELECT hubcap.watch_ddl(); UPDATE hubcap.node SET ready = true");
@@ -146,30 +154,6 @@ public final class FirstCopy implements AutoCloseable {
     } catch (SQLException e) {
       throw spoke.failure(e);
     }
-  }
-
-  /** So that the spoke's first insert does not take a key that it has just been given. */
-  private void advanceSequences(HubSnapshot hub, TableDescription table) {
-    Stream.concat(
-            table.columns().stream()
-                .map(TableDescription.Column::sequence)
-                .filter(Objects::nonNull),
-            table.requires().stream()
-                .filter(needed -> needed.kind() == TableDescription.Kind.SEQUENCE)
-                .map(TableDescription.Requirement::name))
-        .distinct()
-        .forEach(
-            sequence ->
-                hub.lastValue(sequence)
-                    .ifPresent(
-                        value ->
-                            spoke.update(
-                                """
-            SELECT setval(seqrelid, v) FROM pg_sequence, (SELECT ?::bigint AS v) hub WHERE seqrelid = to_regclass(?)
-              AND coalesce(sign(v::numeric - pg_sequence_last_value(seqrelid)) = sign(seqincrement), true)
-            """,
-                                value,
-                                sequence)));
   }
 
   @Override

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.TableName;
+import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.postgresql.copy.CopyOut;
 
@@ -108,11 +108,21 @@ final class HubSnapshot implements AutoCloseable {
     }
   }
 
-  /** Empty for one that has given no value yet, or that the user may not read. */
-  Optional<Long> lastValue(String sequence) {
-    return session.first(
-        "SELECT last_value FROM pg_sequences WHERE format('%I.%I', schemaname, sequencename) = ? AND last_value IS NOT NULL",
-        row -> row.getLong(1), sequence);
+  /** The strided sequences that no column owns. */
+  List<TableDescription> plainSequences() {
+    return session.query(
+        "SELECT hubcap.describe_sequence(seqid) FROM hubcap.sequence WHERE seqid NOT IN (SELECT seqid FROM hubcap.sequence_column WHERE owned)",
+        row -> Json.read(row.getString(1), TableDescription.class));
+  }
+
+  /** The first value that the sequence has not given by now, which is later than the snapshot. */
+  BigDecimal nextFree(String sequence) {
+    return session
+        .first(
+            "SELECT next_free FROM hubcap.sequence_state(to_regclass(?))",
+            row -> row.getBigDecimal(1),
+            sequence)
+        .orElseThrow();
   }
 
   @Override

@@ -110,6 +110,10 @@ public final class NodeSetup implements AutoCloseable {
     return catalog.exists(table);
   }
 
+  NodeSequences sequences() {
+    return new NodeSequences(session, patterns);
+  }
+
   /** On the hub: the spoke's bit, which is the next unused one unless it has had one. */
   public int bitFor(String spoke) {
     session.update(
@@ -160,7 +164,7 @@ public final class NodeSetup implements AutoCloseable {
   public void replicateSelectedTables() {
     watchDdl();
     for (List<TableName> left = unadopted(); !left.isEmpty(); left = unadopted()) {
-      left.forEach(table -> underShortLocks(table, () -> catalog.adopt(table)));
+      left.forEach(table -> underShortLocks("table " + table, () -> catalog.adopt(table)));
     }
     session.execute("UPDATE hubcap.node SET ready = true");
   }
@@ -178,7 +182,7 @@ public final class NodeSetup implements AutoCloseable {
             (table, oid) -> {
               if (!selected.contains(table)) {
                 underShortLocks(
-                    table,
+                    "table " + table,
                     () ->
                         session.update(
                             "SELECT hubcap.release(?::oid) WHERE NOT hubcap.is_selected(?::oid)",
@@ -193,8 +197,8 @@ public final class NodeSetup implements AutoCloseable {
     return selectedTables().stream().filter(table -> !replicated.contains(table)).toList();
   }
 
-  /** Waiting for a table's lock makes every later query wait too, so wait briefly and often. */
-  private void underShortLocks(TableName table, Runnable step) {
+  /** Waiting for a lock makes every later query wait too, so wait briefly and often. */
+  void underShortLocks(String what, Runnable step) {
     long deadline = System.nanoTime() + LOCK_PATIENCE.toNanos();
     session.execute("SET lock_timeout = '400ms'");
     try {
@@ -208,8 +212,8 @@ public final class NodeSetup implements AutoCloseable {
           }
           if (System.nanoTime() - deadline > 0) {
             throw NodeException.refused(
-                "Node %s: a long transaction holds table %s. Let it end, or end it, and run hubcap init again."
-                    .formatted(node(), table));
+                "Node %s: a long transaction holds %s. Let it end, or end it, and run hubcap init again."
+                    .formatted(node(), what));
           }
           session.execute("SELECT pg_sleep(0.4)");
         }

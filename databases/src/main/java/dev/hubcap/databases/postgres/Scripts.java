@@ -58,7 +58,7 @@ public final class Scripts {
 
   static String install() {
     String script =
-        Stream.of("tables", "describe", "node", "ddl", "access")
+        Stream.of("tables", "describe", "node", "ddl", "sequences", "access")
             .map(Scripts::resource)
             .collect(joining("\n"));
     return fill(
@@ -69,7 +69,13 @@ public final class Scripts {
             "SELECTED_TABLES",
             selectedTables(),
             "KEY_COLUMNS",
-            keyColumns()));
+            keyColumns(),
+            "SEQUENCE_COLUMNS",
+            sequenceColumns(),
+            "SELECTED_SEQUENCES",
+            selectedSequences(),
+            "SEQUENCE_FAULT",
+            sequenceFault()));
   }
 
   /** A query that needs the arrays {@code include_tables} and {@code exclude_tables} in scope. */
@@ -80,6 +86,22 @@ public final class Scripts {
   /** A query that needs a table's OID in scope, as {@code rel}. */
   static String keyColumns() {
     return resource("key-columns").strip();
+  }
+
+  static String sequenceColumns() {
+    return resource("sequence-columns").strip();
+  }
+
+  /** Needs what {@link #selectedTables} does, and {@code exclude_sequences}. */
+  static String selectedSequences() {
+    return fill(
+        resource("selected-sequences").strip(),
+        Map.of("SELECTED_TABLES", selectedTables(), "SEQUENCE_COLUMNS", sequenceColumns()));
+  }
+
+  /** Needs a row of {@code pg_sequence}, {@code step}, {@code lanes} and {@code next_free}. */
+  static String sequenceFault() {
+    return resource("sequence-fault").strip();
   }
 
   /** In one pass, so that a name which looks like a placeholder stays a name. */

@@ -4,8 +4,10 @@ import dev.hubcap.schemas.Equality;
 import dev.hubcap.schemas.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,6 +80,13 @@ record TableDescription(
 
   Optional<Column> column(String columnName) {
     return columns.stream().filter(column -> column.name().equals(columnName)).findFirst();
+  }
+
+  /** The sequences that it owns or draws from. A name may come twice. */
+  Stream<String> sequences() {
+    return Stream.concat(
+        columns.stream().map(Column::sequence).filter(Objects::nonNull),
+        requires.stream().filter(needed -> needed.kind() == Kind.SEQUENCE).map(Requirement::name));
   }
 
   /** The columns whose values travel. */

@@ -12,6 +12,11 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
   SELECT pg_replication_origin_session_is_setup() AND session_user = replication_user FROM hubcap.node
 $$;
 
+CREATE OR REPLACE FUNCTION hubcap.way_out() RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT $hint$Stop writes to the table, run hubcap wait, then on each node run: BEGIN; SELECT hubcap.tag_transaction('\x80'); the statement; COMMIT;$hint$
+$$;
+
 -- Why the other nodes could not follow this change, or NULL if they can.
 CREATE OR REPLACE FUNCTION hubcap.unreplicable(before jsonb, after jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -156,7 +161,7 @@ BEGIN
         RAISE EXCEPTION 'table %.% is replicated, and Hubcap cannot replicate %', quote_ident(before ->> 'schema'),
           quote_ident(before ->> 'name'), hubcap.unreplicable(before, after)
           USING ERRCODE = 'feature_not_supported',
-          HINT = $hint$Stop writes to the table, run hubcap wait, then on each node run: BEGIN; SELECT hubcap.tag_transaction('\x80'); the statement; COMMIT;$hint$;
+          HINT = hubcap.way_out();
       END IF;
       PERFORM hubcap.record_table(rel);
     END IF;
@@ -175,7 +180,8 @@ BEGIN
           'fills', (SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(fills) WHERE key = ANY (added)));
       END IF;
     END IF;
-    closings := closings || jsonb_build_object('relid', rel, 'action', 'FINISH', 'table', after, 'before', before);
+    closings := closings || jsonb_build_object('relid', rel, 'action', 'FINISH', 'table', after, 'before', before,
+      'positions', hubcap.positions(rel, before));
   END LOOP;
   IF NOT is_local THEN
     PERFORM hubcap.send_steps(command, openings);
@@ -248,7 +254,10 @@ BEGIN
     UNION
     -- These reach tables without naming them.
     SELECT relid FROM hubcap.replicated
-    WHERE tg_tag IN ('ALTER TYPE', 'ALTER DOMAIN', 'ALTER SCHEMA', 'ALTER SEQUENCE', 'ALTER COLLATION', 'ALTER EXTENSION')
+    WHERE tg_tag IN ('ALTER TYPE', 'ALTER DOMAIN', 'ALTER SCHEMA', 'ALTER COLLATION', 'ALTER EXTENSION')
+       OR relid IN (SELECT relid FROM hubcap.sequence_column WHERE seqid = ANY (touched))
+       OR tg_tag = 'ALTER SEQUENCE'
+          AND description -> 'columns' @> jsonb_build_array(jsonb_build_object('sequence', touched[1]::regclass::text))
        OR EXISTS (SELECT FROM pg_constraint WHERE conrelid = relid AND confrelid = ANY (touched)));
   FOR rel IN SELECT oid FROM pg_class WHERE oid = ANY (touched) AND oid <> ALL (tables) AND relkind IN ('r', 'p') LOOP
     IF NOT hubcap.is_selected(rel) THEN
@@ -265,13 +274,16 @@ BEGIN
     END IF;
   END LOOP;
   PERFORM hubcap.begin_own_ddl();
+  PERFORM hubcap.note_sequences(tg_tag, touched);
   sent := hubcap.note_changes(tg_tag, tables);
   PERFORM hubcap.end_own_ddl();
-  -- Schemas, types and sequences travel with the first table that needs them, and upkeep changes no definition.
+  -- Schemas and types travel with the first table that needs them, and upkeep changes no definition.
   IF NOT sent AND created IS NULL AND tg_tag NOT IN ('CREATE SCHEMA', 'CREATE TYPE', 'CREATE DOMAIN', 'CREATE SEQUENCE',
     'ALTER TABLE', 'CREATE INDEX', 'REINDEX', 'REFRESH MATERIALIZED VIEW')
   THEN
     PERFORM hubcap.warn_local('this ' || tg_tag);
+  ELSIF NOT sent AND tg_tag = 'ALTER TABLE' AND EXISTS (SELECT FROM hubcap.sequence WHERE seqid = ANY (touched)) THEN
+    PERFORM hubcap.warn_local('this change to a sequence');
   END IF;
 END $$;
 
@@ -280,6 +292,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp @TEXT_SE
 DECLARE
   dropped oid[];
   altered oid[];
+  gone hubcap.sequence;
 BEGIN
   -- When Hubcap is being removed, its tables have gone before this trigger does.
   IF to_regclass('hubcap.flag') IS NULL THEN
@@ -310,7 +323,14 @@ BEGIN
     FROM hubcap.replicated WHERE relid = ANY (dropped);
   END IF;
   PERFORM hubcap.forget(rel, NOT hubcap.has_flag('tagged')) FROM unnest(dropped) rel;
-  IF tg_tag NOT IN ('DROP TABLE', 'DROP INDEX', 'ALTER TABLE') AND tg_tag LIKE 'DROP %' THEN
+  FOR gone IN DELETE FROM hubcap.sequence
+    WHERE seqid IN (SELECT objid FROM pg_event_trigger_dropped_objects() WHERE object_type = 'sequence') RETURNING *
+  LOOP
+    IF tg_tag NOT IN ('DROP TABLE', 'ALTER TABLE') THEN
+      PERFORM hubcap.send_sequence(tg_tag, 'DROP_SEQUENCE', gone.seqid, gone.description);
+    END IF;
+  END LOOP;
+  IF tg_tag NOT IN ('DROP TABLE', 'DROP INDEX', 'DROP SEQUENCE', 'ALTER TABLE') AND tg_tag LIKE 'DROP %' THEN
     PERFORM hubcap.warn_local(CASE WHEN cardinality(dropped) = 0 THEN 'this ' || tg_tag
                               ELSE 'this ' || tg_tag || ', apart from the tables that it drops' END);
   END IF;

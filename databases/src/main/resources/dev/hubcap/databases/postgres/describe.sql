@@ -1,10 +1,11 @@
 -- Reading definitions from the catalog. Names come out qualified, since the path holds none.
 
+-- Without this node's stride, since each node adds its own.
 CREATE OR REPLACE FUNCTION hubcap.sequence_options(sequence oid) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT format('INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s %sCYCLE',
-    seqincrement, seqmin, seqmax, seqstart, seqcache, CASE WHEN NOT seqcycle THEN 'NO ' END)
-  FROM pg_sequence WHERE seqrelid = sequence
+    coalesce(step, seqincrement), seqmin, seqmax, coalesce(start, seqstart), seqcache, CASE WHEN NOT seqcycle THEN 'NO ' END)
+  FROM pg_sequence LEFT JOIN hubcap.sequence s ON seqid = seqrelid WHERE seqrelid = $1
 $$;
 
 CREATE OR REPLACE FUNCTION hubcap.collate_clause(chosen oid, of_type oid) RETURNS text
