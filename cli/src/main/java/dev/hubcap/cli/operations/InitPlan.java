@@ -6,6 +6,7 @@ import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
+import dev.hubcap.databases.postgres.SequenceSetup;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.Topics;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ public final class InitPlan {
   /** The steps for each node; none for one that is as it should be. */
   public static Map<String, List<String>> of(Deployment deployment, Survey survey) {
     Map<String, List<String>> plan = new LinkedHashMap<>();
+    SequenceSetup sequences = survey.sequences();
     for (NodeSettings settings : survey.nodes()) {
       NodeSetup node = survey.node(settings.name());
       Optional<NodeRecord> record = node.record();
@@ -61,6 +63,7 @@ public final class InitPlan {
             "leave local and NOT replicate what the hub lacks: %s",
             without(without(selected, replicated), Set.copyOf(lacking)));
       }
+      steps.addAll(sequences.steps(node.node()));
       plan.put(node.node(), steps);
     }
     return plan;

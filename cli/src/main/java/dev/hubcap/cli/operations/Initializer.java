@@ -16,6 +16,7 @@ import dev.hubcap.databases.postgres.FirstCopy;
 import dev.hubcap.databases.postgres.NodeMonitor;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
+import dev.hubcap.databases.postgres.SequenceSetup;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterCommand;
@@ -61,6 +62,8 @@ public final class Initializer {
     TopicSetup.ensureOfNodes(deployment);
     join();
     router.send(List.of(new RouterCommand.ReloadRules()), Deadline.in(STEP_LIMIT));
+    SequenceSetup sequences = survey.sequences();
+    sequences.carryOut();
     survey.hub().replicateSelectedTables();
     List<NodeSettings> newcomers = new ArrayList<>();
     for (NodeSettings node : survey.nodes()) {
@@ -74,7 +77,10 @@ public final class Initializer {
       }
     }
     for (NodeSettings spoke : survey.nodes()) {
-      if (!spoke.hub() && (newcomers.contains(spoke) || !survey.lacking(spoke.name()).isEmpty())) {
+      if (!spoke.hub()
+          && (newcomers.contains(spoke)
+              || !survey.lacking(spoke.name()).isEmpty()
+              || sequences.needsCopy(spoke.name()))) {
         copy(spoke, newcomers.contains(spoke));
       }
     }

@@ -10,6 +10,8 @@ import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
 import dev.hubcap.databases.postgres.Problem;
+import dev.hubcap.databases.postgres.SequenceRule;
+import dev.hubcap.databases.postgres.SequenceSetup;
 import dev.hubcap.databases.postgres.TablePatterns;
 import dev.hubcap.schemas.TableName;
 import java.util.ArrayList;
@@ -43,6 +45,7 @@ public final class Survey implements AutoCloseable {
       survey.dropTwins();
       survey.checkNodes(claim);
       survey.checkTables();
+      survey.checkSequences();
       return survey;
     } catch (RuntimeException e) {
       survey.close();
@@ -75,6 +78,13 @@ public final class Survey implements AutoCloseable {
     return Stream.concat(Stream.of(deployment.hub()), deployment.spokes().stream())
         .filter(node -> nodes.containsKey(node.name()))
         .toList();
+  }
+
+  /** Reads the nodes' sequences anew. */
+  SequenceSetup sequences() {
+    return new SequenceSetup(
+        nodes().stream().map(settings -> node(settings.name())).toList(),
+        SequenceRule.ofGlobs(deployment.sequences().maxNodes(), deployment.sequences().exclude()));
   }
 
   /** The hub's tables that a spoke does not replicate yet. */
@@ -180,6 +190,20 @@ public final class Survey implements AutoCloseable {
         if (records.containsKey(spoke.name()) && records.containsKey(deployment.hub().name())) {
           throw e;
         }
+      }
+    }
+  }
+
+  private void checkSequences() {
+    try {
+      if (nodes.containsKey(deployment.hub().name())) {
+        problems.addAll(
+            sequences().problems(deployment.spokes().stream().map(NodeSettings::name).toList()));
+      }
+    } catch (NodeException e) {
+      // Missing rights are on the list already.
+      if (problems.isEmpty()) {
+        throw e;
       }
     }
   }
