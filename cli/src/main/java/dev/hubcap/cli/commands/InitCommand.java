@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.conflicts.RulesCheck;
 import dev.hubcap.cli.operations.InitPlan;
 import dev.hubcap.cli.operations.Initializer;
 import dev.hubcap.cli.operations.Survey;
@@ -53,8 +54,10 @@ public final class InitCommand extends DeploymentCommand {
     List<NodeSettings> nodes =
         deployment.nodes().stream().filter(node -> node.hub() || chosen.contains(node)).toList();
     try (Survey survey = Survey.of(deployment, nodes, !dryRun)) {
-      if (!survey.problems().isEmpty()) {
-        report(survey.problems(), Map.of());
+      List<Problem> problems =
+          survey.problems().isEmpty() ? RulesCheck.run(deployment, err()) : survey.problems();
+      if (!problems.isEmpty()) {
+        report(problems, Map.of());
         return CommandException.BAD_ANSWER;
       }
       report(List.of(), InitPlan.of(deployment, survey));

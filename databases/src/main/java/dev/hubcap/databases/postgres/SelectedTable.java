@@ -1,0 +1,52 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.databases.NodeAddress;
+import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableVersion;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A table's columns and key as its changes will show them, read before Hubcap is installed.
+ *
+ * @param partitioned if so, its rows travel under the names of its partitions
+ */
+public record SelectedTable(TableVersion version, boolean partitioned) {
+  private static final String QUERY =
+      """
+      SELECT nspname, relname, relkind = 'p' AS partitioned, stored.names, stored.types, keyed.key
+      FROM %s JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
+      CROSS JOIN LATERAL (
+        SELECT coalesce(array_agg(attname::text ORDER BY attnum), '{}') AS names,
+          coalesce(array_agg(format_type(atttypid, atttypmod) ORDER BY attnum), '{}') AS types
+        FROM pg_attribute
+        WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '') stored
+      CROSS JOIN LATERAL (
+        SELECT ARRAY(SELECT attname::text FROM (%s) k WHERE indimmediate ORDER BY place) AS key
+        FROM (SELECT c.oid AS rel) given) keyed
+      ORDER BY c.oid
+      """;
+
+  public static List<SelectedTable> at(NodeAddress node, TablePatterns patterns) {
+    try (Session session = Session.open(node, "init")) {
+      session.execute("SET jit = off"); // Compiling the query would take longer than running it.
+      return session.query(
+          QUERY.formatted(Catalog.selected(patterns), Scripts.keyColumns()), SelectedTable::read);
+    }
+  }
+
+  private static SelectedTable read(ResultSet row) throws SQLException {
+    List<String> names = Session.strings(row, "names");
+    List<String> types = Session.strings(row, "types");
+    return new SelectedTable(
+        new TableVersion(
+            new TableName(row.getString("nspname"), row.getString("relname")),
+            IntStream.range(0, names.size())
+                .mapToObj(place -> new TableVersion.Column(names.get(place), types.get(place)))
+                .toList(),
+            Session.strings(row, "key")),
+        row.getBoolean("partitioned"));
+  }
+}
