@@ -1,5 +1,6 @@
 package dev.hubcap.cli;
 
+import dev.hubcap.cli.commands.RemoveCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hubcap.cli.commands.ConflictsCommand;
@@ -44,7 +45,7 @@ import picocli.CommandLine.ScopeType;
       WaitCommand.class,
       StatusCommand.class,
       ConflictsCommand.class,
-      ErrorsCommand.class,
+      ErrorsCommand.class, RemoveCommand.class,
       SwitchCommand.Pause.class,
       SwitchCommand.Resume.class,
       VerifyCommand.class

@@ -44,7 +44,7 @@ class AbsentNodeIT {
           "UPDATE item SET b = 'away'",
           "INSERT INTO item VALUES (-1, 'own', 'own'), (7, 'later', 'later')");
       cluster.hubcap("wait", "--node", "hub", "--timeout", "5m").succeeded();
-      assertThat(windowRows(cluster)).isEqualTo(ROWS + 1);
+      assertThat(cluster.windowRows()).isEqualTo(ROWS + 1);
 
       cluster.hubcap("resume", "capture", "away").succeeded();
       cluster.hubcap("resume", "apply", "away").succeeded();
@@ -56,13 +56,8 @@ class AbsentNodeIT {
       await()
           .atMost(Duration.ofMinutes(3))
           .pollInterval(Duration.ofMillis(500))
-          .until(() -> windowRows(cluster) == 0);
+          .until(() -> cluster.windowRows() == 0);
     }
   }
 
-  private static long windowRows(Cluster cluster) {
-    try (TopicReader topics = new TopicReader(cluster.deployment())) {
-      return topics.routerState().orElseThrow().value().window().rows();
-    }
-  }
 }

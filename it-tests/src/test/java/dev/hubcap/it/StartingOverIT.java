@@ -109,6 +109,11 @@ class StartingOverIT {
     s1.execute(steps.get(2));
 
     cluster.assertEverywhere("orders", "(1)", "(2)", "(3)", "(101)", "(102)");
+    cluster.hubcap("remove", "s1b").failed(2, "Take it out of");
+    cluster.hubcap("remove", "s1", "--dry-run").succeeded();
+    assertThat(cluster.windowRows()).as("rows kept for the old name").isPositive();
+    cluster.hubcap("remove", "s1").succeeded();
+    await().atMost(Duration.ofMinutes(1)).until(() -> cluster.windowRows() == 0);
     assertThat(cluster.hubcap("status", "--json").succeeded().json().at("/nodes/s1b/tag").asText())
         .isEqualTo("02");
     assertThat(new Worker(cluster).get("/connectors"))

@@ -139,7 +139,7 @@ final class Dispatch {
     output.toJournal(new RoutedRecord(name, tag, lastJournalled, chunks));
     lastJournalled = wholeThrough(chunks, lastJournalled);
     for (Member target : members) {
-      if (!target.isOriginOf(from.tag) && chunks.get(0).scn() >= target.firstScn) {
+      if (!target.left && !target.isOriginOf(from.tag) && chunks.get(0).scn() >= target.firstScn) {
         from.bytes +=
             output.toNode(target.node, new RoutedRecord(name, tag, target.lastSent, chunks));
         from.records++;

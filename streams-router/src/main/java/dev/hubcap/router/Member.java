@@ -25,7 +25,7 @@ final class Member {
   long queueHead;
   long queueTail;
   boolean paused;
-  boolean copying;
+  boolean copying; boolean left;
   @Nullable String failure;
   long captured;
   long records;
@@ -44,7 +44,7 @@ final class Member {
   Member(int number, MemberState state) {
     this.number = number;
     marker = state.marker();
-    copying = state.copying();
+    copying = state.copying(); left = state.left();
     node = state.node();
     tag = state.tag();
     firstScn = state.firstScn();
@@ -73,8 +73,7 @@ final class Member {
         queueHead,
         queueTail,
         List.copyOf(attempts.values()),
-        paused,
-        copying,
+        paused, copying, left,
         failure,
         captured,
         records,
@@ -99,7 +98,7 @@ final class Member {
 
   /** Whether its marker has passed all that was sent to it up to this SCN. */
   boolean hasPassed(long scn) {
-    return marker >= Math.min(scn, lastSent);
+    return left || marker >= Math.min(scn, lastSent);
   }
 
   /** Whether a transaction has arrived whole and not yet gone out. */

@@ -1,5 +1,7 @@
 package dev.hubcap.cli.commands;
 
+import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.cli.pipeline.StageStatus;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.pipeline.CommandException;
@@ -61,7 +63,7 @@ public final class RunCommand extends DeploymentCommand {
     Connectors connectors = new Connectors(deployment);
     connectors.removeDeparted(router, err());
     for (NodeSettings node : deployment.nodes()) {
-      if (router.member(node.name()).isPresent()) {
+      if (router.member(node.name()).filter(MemberState::left).isPresent()) { err().println(StageStatus.removed(node.name())); } else if (router.member(node.name()).isPresent()) {
         connectors.register(node);
       } else {
         err()

@@ -1,5 +1,6 @@
 package dev.hubcap.cli.operations;
 
+import dev.hubcap.cli.pipeline.StageStatus;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.cli.config.Deployment;
@@ -95,6 +96,7 @@ public final class Initializer {
   private void requireSameHistory(NodeSettings node, RouterState known) {
     Optional<NodeRecord> record = survey.node(node.name()).record();
     Optional<MemberState> member = known.member(node.name());
+ if (member.filter(MemberState::left).isPresent()) { throw CommandException.failed(StageStatus.removed(node.name())); }
     if (record.filter(NodeRecord::joined).isPresent()) {
       if (member.isEmpty()) {
         throw CommandException.failed(

@@ -1,5 +1,6 @@
 package dev.hubcap.it.harness;
 
+import dev.hubcap.cli.pipeline.TopicReader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -203,6 +204,13 @@ public final class Cluster implements AutoCloseable {
     assertThat(outcome.status())
         .as("wait said: %s%nrun said: %s", outcome.err(), run.err())
         .isZero();
+  }
+
+  /** How many rows the router keeps, by its latest report. */
+  public long windowRows() {
+    try (TopicReader topics = new TopicReader(deployment())) {
+      return topics.routerState().orElseThrow().value().window().rows();
+    }
   }
 
   public JsonNode status() {

@@ -19,7 +19,10 @@ public sealed interface RouterCommand {
   /** Holds back, or lets go, the changes that come from a node. */
   record Propagate(@Override String node, boolean paused) implements RouterCommand {}
 
-  /** Has the router read the conflict rules again. They hold for every node. */
+  /** Takes a node out for good. What the router already holds of its changes still goes out. */
+ record Leave(@Override String node) implements RouterCommand {}
+
+ /** Has the router read the conflict rules again. They hold for every node. */
   record ReloadRules() implements RouterCommand {
     @Override
     public String node() {
@@ -37,7 +40,7 @@ public sealed interface RouterCommand {
       out.writeIndex(1);
       out.writeBoolean(propagate.paused());
     } else {
-      out.writeIndex(2);
+      out.writeIndex(command instanceof ReloadRules ? 2 : 3);
     }
   }
 
@@ -48,7 +51,8 @@ public sealed interface RouterCommand {
       case 0 -> new Join(node, AvroValues.readTag(in), in.readLong());
       case 1 -> new Propagate(node, in.readBoolean());
       case 2 -> new ReloadRules();
-      default -> throw new IOException("unknown action " + action);
+      case 3 -> new Leave(node);
+ default -> throw new IOException("unknown action " + action);
     };
   }
 }
