@@ -69,13 +69,19 @@ final class Applier implements AutoCloseable {
   /** Commits the whole transactions so far. A batch that fails is halved until one stands alone. */
   void commit() {
     while (!batch.isEmpty()) {
-      int size = Math.min(transactionsPerCommit, batch.size());
+      int size =
+          refusals.isStarving(batch.get(0).routed().scn())
+              ? 1
+              : Math.min(transactionsPerCommit, batch.size());
       try {
         batch.subList(0, commitFirst(size)).clear();
         transactionsPerCommit = Math.min(COMMIT_ITEMS, transactionsPerCommit * 2);
       } catch (NodeException e) {
-        if (e.kind() == NodeException.Kind.UNAVAILABLE
-            || (e.kind() == NodeException.Kind.CONTENDED && size == 1)) {
+        if (e.kind() == NodeException.Kind.UNAVAILABLE) {
+          throw e;
+        }
+        if (e.kind() == NodeException.Kind.CONTENDED && size == 1) {
+          refusals.noteContention(batch.get(0).routed().scn());
           throw e;
         }
         writer.rollback();
@@ -152,6 +158,8 @@ final class Applier implements AutoCloseable {
     } catch (NodeException e) {
       if (e.kind() == NodeException.Kind.REFUSED) {
         refusals.note(large, e);
+      } else if (e.kind() == NodeException.Kind.CONTENDED) {
+        refusals.noteContention(large);
       }
       throw e;
     }

@@ -4,6 +4,7 @@ import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.schemas.Dictionary;
+import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.UnreadableRecordException;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.ChangeReader;
@@ -57,6 +58,9 @@ final class ChunkWriter {
       parking.park(record.origin(), routed, changes, refusal.get());
       return;
     }
+    if (routed.chunk().index() == 0 && refusals.isStarving(routed.scn())) {
+      target.waitForLocks();
+    }
     for (Change change : changes) {
       OptionalInt table = Message.tableOf(change);
       if (table.isPresent()) {
@@ -94,18 +98,20 @@ final class ChunkWriter {
     pending.flush();
     holdsTableLocks = true;
     if (change instanceof Change.Truncate truncate) {
-      target.truncate(
+      List<TableName> tables =
           truncate.tables().stream()
               .filter(isNew::test)
               .map(table -> dictionary.version(table).name())
-              .toList(),
-          truncate.restartIdentity());
+              .toList();
+      target.truncate(tables, truncate.restartIdentity());
+      tables.forEach(target.errorQueue()::supersede);
     } else if (change instanceof Change.Ddl ddl) {
-      target.define(
-          ddl.steps().stream()
-              .filter(step -> isNew.test(step.table()))
-              .map(Change.DdlStep::description)
-              .toList());
+      List<Change.DdlStep> steps =
+          ddl.steps().stream().filter(step -> isNew.test(step.table())).toList();
+      target.define(steps.stream().map(Change.DdlStep::description).toList());
+      steps.stream()
+          .filter(Change.DdlStep::drops)
+          .forEach(step -> target.errorQueue().supersede(dictionary.version(step.table()).name()));
     } else {
       throw new UnreadableRecordException(
           "it holds a " + change.getClass().getSimpleName() + ", which is not for a node");

@@ -9,6 +9,8 @@ import dev.hubcap.schemas.records.Change;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key empty in a bag
  * @param additive the places of columns that move by their difference
+ * @param groups the places of columns that are set together or not at all
  */
 record Message(
     long scn,
@@ -23,7 +26,8 @@ record Message(
     Row key,
     @Nullable Row expected,
     @Nullable Row next,
-    List<Integer> additive) {
+    List<Integer> additive,
+    List<List<Integer>> groups) {
   /** Empty for a change that is not about a row. */
   static OptionalInt tableOf(Change change) {
     if (change instanceof Change.RowChange row) {
@@ -39,7 +43,13 @@ record Message(
     if (change instanceof Change.Correction correction) {
       return List.of(
           new Message(
-              scn, true, correction.key(), correction.expected(), correction.agreed(), List.of()));
+              scn,
+              true,
+              correction.key(),
+              correction.expected(),
+              correction.agreed(),
+              List.of(),
+              List.of()));
     }
     Change.RowChange row = (Change.RowChange) change;
     Row before = row.before();
@@ -49,10 +59,10 @@ record Message(
         && after != null
         && !keys.identity(key).equals(keys.identity(keys.keyOf(after)))) {
       return List.of(
-          new Message(scn, false, key, before, null, List.of()),
-          new Message(scn, false, keys.keyOf(after), null, after, List.of()));
+          new Message(scn, false, key, before, null, List.of(), List.of()),
+          new Message(scn, false, keys.keyOf(after), null, after, List.of(), List.of()));
     }
-    return List.of(new Message(scn, false, key, before, after, row.additive()));
+    return List.of(new Message(scn, false, key, before, after, row.additive(), row.groups()));
   }
 
   /**
@@ -69,9 +79,17 @@ record Message(
     if (isCorrection || row == null || from == null || to == null) {
       return row;
     }
+    Set<Integer> held =
+        groups.stream()
+            .filter(group -> !group.stream().allMatch(column -> row.sameAt(column, from)))
+            .flatMap(List::stream)
+            .collect(Collectors.toSet());
     return Row.build(
         row.size(),
         column -> {
+          if (held.contains(column)) {
+            return row.value(column);
+          }
           if (row.sameAt(column, from)) {
             return to.value(column);
           }

@@ -81,10 +81,13 @@ final class Parking {
         }
         target.commit(target.progress());
       } catch (NodeException e) {
-        if (e.kind() != NodeException.Kind.REFUSED) {
+        if (e.kind() == NodeException.Kind.UNAVAILABLE) {
           throw e;
         }
         target.rollback();
+        if (e.kind() == NodeException.Kind.CONTENDED) {
+          return; // The request stays, and the stream need not wait for it.
+        }
         request.scns().forEach(scn -> queue.keep(scn, e));
         target.commit(target.progress());
       }
@@ -95,7 +98,9 @@ final class Parking {
   private void retry(Run run) {
     Optional<TableWriter> writer = target.table(run.version());
     if (run.version().isBag()) {
-      writer.ifPresent(bag -> target.report(run.writeTo(bag)));
+      if (!queue.isSuperseded(run.messages().get(0).scn(), run.version().name())) {
+        writer.ifPresent(bag -> target.report(run.writeTo(bag)));
+      }
     } else {
       reportFound(
           run, writer, writer.isPresent() ? Change.Reason.RETRIED : Change.Reason.DISCARDED);

@@ -1,6 +1,8 @@
 package dev.hubcap.apply;
 
 import dev.hubcap.databases.ApplyTarget;
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
@@ -62,13 +64,26 @@ final class PendingRows {
       target
           .table(run.version())
           .ifPresentOrElse(
-              writer -> target.report(run.writeTo(writer)),
+              writer -> write(run, writer),
               () ->
                   LOG.info(
                       "{} changes are moot, since table {} has been dropped on every node",
                       run.messages().size(),
                       run.version().name()));
     }
+  }
+
+  private void write(Run run, TableWriter writer) {
+    List<Change> misses = run.writeTo(writer);
+    // Nothing corrects a bag, so a delete must not pass the insert that it is for.
+    if (run.version().isBag()
+        && !misses.isEmpty()
+        && target.errorQueue().holds(run.version().name())) {
+      throw NodeException.refused(
+          "It changes a row of %s that an earlier parked transaction may hold. Retry that one first."
+              .formatted(run.version().name()));
+    }
+    target.report(misses);
   }
 
   void clear() {

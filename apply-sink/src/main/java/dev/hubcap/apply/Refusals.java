@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  * of a race with a local writer.
  */
 final class Refusals {
+  private static final int TIMES_TO_GIVE_WAY = 5;
+
   private final boolean parks;
+  private long contendedScn;
+  private int contentions;
   private long scn;
   private int count;
   private @Nullable NodeException last;
@@ -35,6 +39,16 @@ final class Refusals {
     if (count > (parks ? 2 : 1)) {
       throw new Halt(scn, refusal);
     }
+  }
+
+  void noteContention(long lostScn) {
+    contentions = lostScn == contendedScn ? contentions + 1 : 1;
+    contendedScn = lostScn;
+  }
+
+  /** Whether the transaction has lost so many lock fights that it might never get through. */
+  boolean isStarving(long candidate) {
+    return candidate == contendedScn && contentions >= TIMES_TO_GIVE_WAY;
   }
 
   /** Why the transaction is to be parked; empty if it is to be applied. */

@@ -31,11 +31,11 @@ class CompareAndSetTest {
   void changeSetsWhatItCanAndCorrectionAllOrNothing(
       String held, String expected, String next, String changed, String corrected) {
     assertThat(
-            new Message(1, false, row("1"), row(expected), row(next), List.of(2))
+            new Message(1, false, row("1"), row(expected), row(next), List.of(2), List.of())
                 .appliedTo(row(held)))
         .isEqualTo(row(changed));
     assertThat(
-            new Message(1, true, row("1"), row(expected), row(next), List.of(2))
+            new Message(1, true, row("1"), row(expected), row(next), List.of(2), List.of())
                 .appliedTo(row(held)))
         .isEqualTo(row(corrected));
   }

@@ -1,5 +1,6 @@
 package dev.hubcap.apply;
 
+import dev.hubcap.cli.verify.Writes;
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.ErrorQueue;
 import dev.hubcap.databases.NodeException;
@@ -69,6 +70,25 @@ final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueu
   @Override
   public void report(List<Change> more) {
     uncommitted.add(() -> reports.addAll(more));
+  }
+
+  @Override
+  public void waitForLocks() { // There are none.
+  }
+
+  @Override
+  public boolean holds(TableName table) {
+    return false;
+  }
+
+  @Override
+  public void supersede(TableName table) {
+    throw new AssertionError("Nothing is emptied here.");
+  }
+
+  @Override
+  public boolean isSuperseded(long scn, TableName table) {
+    return false;
   }
 
   @Override

@@ -29,6 +29,9 @@ public interface ApplyTarget extends AutoCloseable {
   /** Says that this transaction could be smaller, and so should fail rather than wait long. */
   void yieldToLocalWriters();
 
+  /** Says that this transaction has given way often enough, and should now wait its turn. */
+  void waitForLocks();
+
   /** Tells the router, through this node's log, if and when the transaction commits. */
   void report(List<Change> reports);
 

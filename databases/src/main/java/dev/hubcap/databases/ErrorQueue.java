@@ -23,6 +23,14 @@ public interface ErrorQueue {
   /** If the refusal was for a duplicate among these rows, notes which rows clash. */
   void explain(long scn, NodeException refusal, TableVersion table, List<Row> arriving);
 
+  /** Whether a parked transaction still has rows for the table. */
+  boolean holds(TableName table);
+
+  /** Notes that the table was emptied or copied afresh, which settles its parked rows. */
+  void supersede(TableName table);
+
+  boolean isSuperseded(long scn, TableName table);
+
   /** The oldest request. */
   Optional<Request> request();
 

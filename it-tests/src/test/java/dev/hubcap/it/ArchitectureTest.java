@@ -25,12 +25,12 @@ class ArchitectureTest {
           "schemas", List.of(),
           "databases", List.of("schemas"),
           "connectors", List.of("schemas", "databases"),
-          "router", List.of("schemas"),
+          "api", List.of(), "router", List.of("schemas", "api"),
           "apply", List.of("schemas", "databases"),
           "registry", List.of("schemas"));
 
   private static final String KAFKA_ADAPTERS =
-      "dev\\.hubcap\\.(router\\.(Router(Application|Processor|Topology)|KeyValue\\w+)|apply\\.Apply(Connector|Task|Loop))(\\$.*)?";
+      "dev\\.hubcap\\.(router\\.(Router(Application|Processor|Topology)|StreamsDisk|WindowTuning)|apply\\.Apply(Connector|Task|Loop))(\\$.*)?";
 
   @Test
   void modulesUseOnlyWhatTheyMay() {

@@ -56,6 +56,7 @@ class ConflictIT {
           - { table: clash.maximum, columns: [n], resolve: maximum }
           - { table: clash.minimum, columns: [n], resolve: minimum }
           - { table: clash.whole, whole-row: true }
+          - { table: clash.span, whole-row: true }
           - { table: clash.additive, additive: [n] }
           - { table: clash.own, resolver: Join, jar: "%s" }
         """
@@ -153,7 +154,14 @@ class ConflictIT {
   }
 
   @Test
-  void keysThatTheDatabaseTakesForOneAreOneRow() {
+  void aWholeRowIsNeverMixedFromTwoWritesOnTheWay() {
+    hub.execute("CREATE TABLE clash.span (id int PRIMARY KEY, lo int, hi int, CHECK (lo <= hi)); INSERT INTO clash.span VALUES (1, 1, 10)");
+    cluster.settle();
+    cross("s1", s1, "UPDATE clash.span SET lo = 8", s2, "UPDATE clash.span SET hi = 5");
+    cluster.assertEverywhere("clash.span", "(1,1,5)");
+  }
+
+  @Test void keysThatTheDatabaseTakesForOneAreOneRow() {
     hub.execute("CREATE TABLE clash.spelt (id numeric PRIMARY KEY, who text)");
     cluster.settle();
     cross(

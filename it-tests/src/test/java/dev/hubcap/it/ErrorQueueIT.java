@@ -153,7 +153,7 @@ class ErrorQueueIT {
           .until(
               () -> {
                 attempts.addAll(s1.query(applySessions + " AND wait_event_type = 'Lock'"));
-                return attempts.size() >= 4;
+                return attempts.size() >= 3;
               });
       s1.query("SELECT pg_terminate_backend(pid) FROM (" + applySessions + ") apply");
     }
@@ -187,7 +187,35 @@ class ErrorQueueIT {
   }
 
   @Test
-  void aWrongIdSaysWhatAnIdIs() {
+  void parkedRowsWithNoKeyDoNotComeBackOnceDeletedOrTruncated() {
+    hub.execute("CREATE TABLE deleted_bag (n int); CREATE TABLE emptied_bag (n int)");
+    cluster.settle();
+    s1.executeLocally("ALTER TABLE deleted_bag ADD CONSTRAINT positive CHECK (n > 0)");
+    hub.execute("INSERT INTO deleted_bag VALUES (0), (1); INSERT INTO emptied_bag VALUES (1)", "DELETE FROM deleted_bag WHERE n = 0", "TRUNCATE emptied_bag");
+    assertThat(parked()).hasSize(2);
+
+    s1.executeLocally("ALTER TABLE deleted_bag DROP CONSTRAINT positive");
+    cluster.hubcap("errors", "retry", "--all").succeeded();
+
+    cluster.assertEverywhere("deleted_bag", "(1)");
+    cluster.assertEverywhere("emptied_bag");
+  }
+
+  @Test
+  void aParkedRowGetsTheOriginsValueOfAColumnThatWasAddedMeanwhile() {
+    hub.execute("CREATE TABLE grown (id int PRIMARY KEY)");
+    cluster.settle();
+    s1.executeLocally("ALTER TABLE grown ADD CONSTRAINT positive CHECK (id > 0)");
+    hub.execute("INSERT INTO grown VALUES (0)", "ALTER TABLE grown ADD at timestamptz DEFAULT now(), ADD n int NOT NULL DEFAULT 5", "ALTER TABLE grown ALTER n DROP DEFAULT");
+    String id = onlyParked().get("id").asText();
+
+    s1.executeLocally("ALTER TABLE grown DROP CONSTRAINT positive");
+    cluster.hubcap("errors", "retry", id).succeeded();
+
+    cluster.assertEverywhere("grown", hub.rows("grown").get(0));
+  }
+
+  @Test void aWrongIdSaysWhatAnIdIs() {
     Outcome malformed = cluster.hubcap("errors", "show", "42");
     assertThat(malformed.status()).isEqualTo(2);
     assertThat(malformed.err()).contains("such as s1:42");

@@ -49,16 +49,17 @@ class PgbenchIT {
     for (Node node : cluster.nodes()) {
       loads.add(pgbench(node, "-n", "-c", "" + CLIENTS, "-t", "" + TRANSACTIONS_PER_CLIENT));
     }
-    // Only a commit of apply writes the progress row and a teller under one transaction id.
+    // Remote history rows always arrive, so the branch row adds up only if remote deltas do too.
+ long appliedBefore = hub.number("SELECT applied_rows FROM hubcap.progress");
     AtomicBoolean remoteShowedUnderLoad = new AtomicBoolean();
     await()
         .atMost(Duration.ofMinutes(5))
-        .pollInterval(Duration.ofMillis(10))
+        .pollInterval(Duration.ofMillis(100))
         .until(
             () -> {
               boolean showed =
                   hub.number(
-                          "SELECT count(*) FROM pgbench_tellers t, hubcap.progress p WHERE t.xmin = p.xmin")
+                          "SELECT count(*) FROM pgbench_branches, hubcap.progress WHERE bbalance = (SELECT sum(delta) FROM pgbench_history) AND applied_rows > " + (appliedBefore + 100))
                       > 0;
               if (loads.get(0).isAlive() && showed) {
                 remoteShowedUnderLoad.set(true);

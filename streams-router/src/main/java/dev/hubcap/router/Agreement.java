@@ -86,18 +86,22 @@ final class Agreement {
     entry.broadcasts = entry.broadcasts.plus(dispatch.scn(), dispatch.origin());
   }
 
+  /** An update tells the nodes how to merge it into a row that is not as expected. */
+  void broadcast(RoutedTable table, @Nullable Row before, @Nullable Row after) {
+    dispatch.toOthers(
+        before == null || after == null
+            ? new Change.RowChange(table.id, before, after)
+            : new Change.RowChange(
+                table.id, before, after, additive(table), rules.groups(table.version)));
+  }
+
   /** Sends the others the step from the old agreed row to the next. */
   void agree(WindowEntry entry, RoutedTable table, @Nullable Row next) {
     Row previous = entry.rowIn(table);
     if (!Objects.equals(previous, next)) {
       entry.set(table, next, dispatch.stamp(), column -> differs(previous, next, column));
       noteBroadcast(entry);
-      dispatch.toOthers(
-          new Change.RowChange(
-              table.id,
-              previous,
-              next,
-              previous == null || next == null ? List.of() : additive(table)));
+      broadcast(table, previous, next);
     }
   }
 

@@ -25,7 +25,8 @@ final class Member {
   long queueHead;
   long queueTail;
   boolean paused;
-  boolean copying; boolean left;
+  boolean copying;
+  boolean left;
   @Nullable String failure;
   long captured;
   long records;
@@ -44,7 +45,8 @@ final class Member {
   Member(int number, MemberState state) {
     this.number = number;
     marker = state.marker();
-    copying = state.copying(); left = state.left();
+    copying = state.copying();
+    left = state.left();
     node = state.node();
     tag = state.tag();
     firstScn = state.firstScn();
@@ -73,7 +75,9 @@ final class Member {
         queueHead,
         queueTail,
         List.copyOf(attempts.values()),
-        paused, copying, left,
+        paused,
+        copying,
+        left,
         failure,
         captured,
         records,

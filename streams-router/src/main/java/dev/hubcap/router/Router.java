@@ -66,8 +66,12 @@ final class Router {
   void command(RouterCommand command, long offset) {
     commandOffset = offset;
     if (command instanceof RouterCommand.Propagate propagate) {
-      member(command.node()).paused = propagate.paused();
-    } else if (command instanceof RouterCommand.Leave) { Member leaver = member(command.node()); leaver.left = true; leaver.paused = false; } else if (command instanceof RouterCommand.Join join && !byName.containsKey(join.node())) {
+      member(propagate.node()).paused = propagate.paused();
+    } else if (command instanceof RouterCommand.Leave leave) {
+      Member leaver = member(leave.node());
+      leaver.left = true;
+      leaver.paused = false;
+    } else if (command instanceof RouterCommand.Join join && !byName.containsKey(join.node())) {
       // A newcomer must not get the second half of a transaction.
       admit(
           new Member(
@@ -190,7 +194,9 @@ final class Router {
 
   private boolean canForget() {
     OptionalLong oldest = window.oldestScn();
-    if (oldest.isEmpty() || isBusy() || members.stream().anyMatch(member -> member.copying && !member.left)) {
+    if (oldest.isEmpty()
+        || isBusy()
+        || members.stream().anyMatch(member -> member.copying && !member.left)) {
       return false;
     }
     Predicate<Member> passed = member -> member.hasPassed(oldest.getAsLong());

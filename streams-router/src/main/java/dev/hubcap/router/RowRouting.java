@@ -65,12 +65,7 @@ final class RowRouting {
     Row sentBefore = from == null || from.conflicts ? null : before;
     Row sentAfter = to == null || to.conflicts ? null : after;
     if (sentBefore != null || sentAfter != null) {
-      agreement.dispatch.toOthers(
-          new Change.RowChange(
-              table.id,
-              sentBefore,
-              sentAfter,
-              sentBefore == null || sentAfter == null ? List.of() : agreement.additive(table)));
+      agreement.broadcast(table, sentBefore, sentAfter);
     }
   }
 

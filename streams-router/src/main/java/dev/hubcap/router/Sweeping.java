@@ -40,6 +40,7 @@ final class Sweeping {
           && entry.hasWriteInFlightTo(node)) {
         settleAgainstTruncation(entry, node);
       }
+      window.saveIfLarge(agreement.dispatch.scn());
     }
     agreement.dispatch.end();
     return bytes;

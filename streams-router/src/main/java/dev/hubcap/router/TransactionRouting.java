@@ -84,6 +84,7 @@ final class TransactionRouting {
   private void routeOther(Member origin, Change change) {
     if (change instanceof Change.RowReport report) {
       reports.handle(report);
+      window.saveIfLarge(dispatch.scn());
     } else if (change instanceof Change.Marker marker) {
       origin.marker = Math.max(origin.marker, marker.scn());
     } else if (change instanceof Change.Truncate truncate) {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Window {
   private static final int KEYS_PER_LIST = 4096;
+  private static final long MOST_TOUCHED_BYTES = 16L * 1024 * 1024;
 
   private final LargeValues disk;
   private final Dictionary dictionary;
@@ -30,6 +31,7 @@ final class Window {
   private long firstList;
   private long endList;
   private long rows;
+  private long touchedBytes;
   private long firstListScn = -1;
 
   Window(Disk disk, Dictionary dictionary, RouterState.WindowState state) {
@@ -60,7 +62,16 @@ final class Window {
 
   /** The entry is written, with any change made to it until then, at the next {@link #save}. */
   void touch(WindowEntry entry) {
-    touched.put(entry.windowKey, entry);
+    if (touched.put(entry.windowKey, entry) == null) {
+      touchedBytes += entry.storedBytes;
+    }
+  }
+
+  /** A report or a list holds only keys, so a small one can stand for many large rows. */
+  void saveIfLarge(long scn) {
+    if (touchedBytes > MOST_TOUCHED_BYTES) {
+      save(scn);
+    }
   }
 
   /** Writes what was touched. Nothing later than the SCN has been sent about it. */
@@ -79,6 +90,7 @@ final class Window {
       saveList(scn, keys);
     }
     touched.clear();
+    touchedBytes = 0;
   }
 
   Truncations truncations(RoutedTable table) {

@@ -81,6 +81,11 @@ public final class VerifyCommand extends DeploymentCommand {
         err().println("Nothing can be repaired until changes in flight can be told from drift.");
         return finish(found, outcome);
       }
+      if (!found.parked().isEmpty()) {
+        // Their rows differ for a reason, and a retry would add a keyless one a second time.
+        err().println("Nothing can be repaired while transactions are parked. Retry or discard them first.");
+        return finish(found, outcome);
+      }
       outcome.put("rows", found.differingRows());
       if (dryRun) {
         say("Would repair " + plan + ", after saving what that overwrites.");

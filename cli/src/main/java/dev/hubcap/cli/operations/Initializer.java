@@ -121,7 +121,7 @@ public final class Initializer {
   }
 
   private void join() {
-    List<RouterCommand> joins = new ArrayList<>();
+    List<RouterCommand.Join> joins = new ArrayList<>();
     for (NodeSettings node : survey.nodes()) {
       NodeSetup setup = survey.node(node.name());
       if (setup.record().map(NodeRecord::startPosition).isEmpty()) {

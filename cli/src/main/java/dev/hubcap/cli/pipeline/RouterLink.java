@@ -37,7 +37,7 @@ public final class RouterLink {
   }
 
   /** Returns once the router has carried them out. */
-  public RouterState send(List<RouterCommand> commands, Deadline deadline) {
+  public RouterState send(List<? extends RouterCommand> commands, Deadline deadline) {
     String topic = new Topics(deployment.name()).control();
     WireCodec<RouterCommand> codec = new WireCodec<>(RouterCommand.FORMAT, topics.registry());
     long last = -1;

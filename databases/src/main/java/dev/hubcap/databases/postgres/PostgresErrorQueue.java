@@ -115,6 +115,30 @@ final class PostgresErrorQueue implements ErrorQueue {
   }
 
   @Override
+  public boolean holds(TableName table) {
+    return session.holds(
+        "EXISTS (SELECT FROM hubcap.parked WHERE ? = ANY (tables) AND ? <> ALL (superseded))",
+        table.toString(),
+        table.toString());
+  }
+
+  @Override
+  public void supersede(TableName table) {
+    session.update(
+        "UPDATE hubcap.parked SET superseded = array_append(superseded, ?::text) WHERE ? = ANY (tables)",
+        table.toString(),
+        table.toString());
+  }
+
+  @Override
+  public boolean isSuperseded(long scn, TableName table) {
+    return session.holds(
+        "EXISTS (SELECT FROM hubcap.parked WHERE scn = ? AND ? = ANY (superseded))",
+        scn,
+        table.toString());
+  }
+
+  @Override
   public Optional<Request> request() {
     return session.first(
         "SELECT request = 'discard', array_agg(scn ORDER BY scn) FROM hubcap.parked WHERE request IS NOT NULL GROUP BY request, request_group ORDER BY min(scn) LIMIT 1",

@@ -17,12 +17,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** Apply's session on a PostgreSQL node. */
 public final class PostgresTarget implements ApplyTarget {
 
   private static final String REFERENCED_FROM_OUTSIDE =
       "EXISTS (SELECT FROM pg_constraint, (SELECT ?::text[]::regclass[] AS doomed) d WHERE contype = 'f' AND confrelid = ANY (doomed) AND conrelid <> ALL (doomed))";
+
+  private static final int PATIENT_DEADLOCK_TIMEOUTS = 3;
 
   private final Session session;
   private final Catalog catalog;
@@ -118,10 +121,25 @@ public final class PostgresTarget implements ApplyTarget {
    * by then we wait for nobody, it cannot find one and be aborted.
    */
   private void stopWaitingIfOld() {
-    if (impatient && System.nanoTime() - begunAtNanos > deadlockTimeout.toNanos() / 2) {
-      session.execute("SET LOCAL lock_timeout = 1");
-      impatient = false;
+    if (!impatient) {
+      return;
     }
+    long leftMillis =
+        deadlockTimeout.toMillis() * 3 / 4
+            - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - begunAtNanos);
+    impatient = leftMillis > deadlockTimeout.toMillis() / 4;
+    // lock_timeout counts for each row, so only a limit on the statement bounds many short waits.
+    session.execute(
+        impatient
+            ? "SET LOCAL statement_timeout = " + leftMillis
+            : "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 1");
+  }
+
+  /** Only a wait longer than deadlock_timeout makes autovacuum let go of a table. */
+  @Override
+  public void waitForLocks() {
+    session.execute(
+        "SET LOCAL lock_timeout = " + deadlockTimeout.toMillis() * PATIENT_DEADLOCK_TIMEOUTS);
   }
 
   @Override

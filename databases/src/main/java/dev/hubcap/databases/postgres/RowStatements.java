@@ -34,7 +34,8 @@ final class RowStatements {
     if (rows.isEmpty()) {
       return;
     }
-    if (table.columns().isEmpty()) {
+    Row fills = fills();
+    if (table.columns().isEmpty() && fills.size() == 0) {
       session.update(text.insertEmptyRows(), rows.size());
       return;
     }
@@ -42,7 +43,14 @@ final class RowStatements {
     try (OutputStream out =
         new BufferedOutputStream(new PGCopyOutputStream(session.copier().copyIn(text.copyIn())))) {
       for (Row row : rows) {
-        CopyText.write(row, out);
+        CopyText.write(
+            fills.size() == 0
+                ? row
+                : Row.build(
+                    row.size() + fills.size(),
+                    column ->
+                        column < row.size() ? row.value(column) : fills.value(column - row.size())),
+            out);
       }
     } catch (SQLException e) {
       throw session.failure(e);
@@ -50,6 +58,19 @@ final class RowStatements {
       throw session.failure(
           e.getCause() instanceof SQLException cause ? cause : new SQLException(e.getMessage(), e));
     }
+  }
+
+  /** The origin will give these rows the same when the column reaches it. */
+  private Row fills() {
+    for (TargetTable.Absent column : table.absent()) {
+      if (column.fill() == null) {
+        throw NodeException.refused(
+            ("Rows for table %s were written before its column %s was added, and node %s would work out a value of its own."
+                    + " Discard this transaction, and run hubcap verify --repair with its origin as --source.")
+                .formatted(table.name(), column.name(), session.node()));
+      }
+    }
+    return Row.ofText(table.absent().stream().map(TargetTable.Absent::fill).toArray(String[]::new));
   }
 
   /** Where the nodes disagree on a type, the database would round or pad without a word. */

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Writes the set-based statements for one table. Each takes one text array for each column that it
@@ -100,7 +101,11 @@ final class RowText {
     return "COPY %s (%s) FROM STDIN"
         .formatted(
             Sql.name(table.name()),
-            Sql.names(table.columns().stream().map(TargetTable.Column::name).toList()));
+            Sql.names(
+                Stream.concat(
+                        table.columns().stream().map(TargetTable.Column::name),
+                        table.absent().stream().map(TargetTable.Absent::name))
+                    .toList()));
   }
 
   /** For rows of no columns, which COPY cannot name. Takes their number. */

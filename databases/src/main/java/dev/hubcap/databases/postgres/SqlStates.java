@@ -15,22 +15,23 @@ public final class SqlStates {
       Set.of(
           "25006", // read-only, as during a failover
           "55006"); // the slot or the origin is still held by the session before
-  private static final Set<String> CONTENDED_CODES = Set.of("40001", "40P01", "55P03");
+  private static final Set<String> CONTENDED_CODES = Set.of("40001", "40P01", "55P03", "57014");
   private static final Set<String> DUPLICATE_CODES = Set.of("23505", "23P01");
 
   private SqlStates() {}
 
   public static NodeException.Kind kindOf(SQLException failure) {
     String code = failure.getSQLState();
+    if (code != null && CONTENDED_CODES.contains(code)) {
+      return NodeException.Kind.CONTENDED;
+    }
     if (code == null
         || code.length() < 2
         || UNAVAILABLE_CLASSES.contains(code.substring(0, 2))
         || UNAVAILABLE_CODES.contains(code)) {
       return NodeException.Kind.UNAVAILABLE;
     }
-    return CONTENDED_CODES.contains(code)
-        ? NodeException.Kind.CONTENDED
-        : NodeException.Kind.REFUSED;
+    return NodeException.Kind.REFUSED;
   }
 
   /** Whether a unique or exclusion constraint was broken. */

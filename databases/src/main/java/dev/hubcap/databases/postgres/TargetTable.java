@@ -6,6 +6,7 @@ import dev.hubcap.schemas.TableVersion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table that is written to, lined up with the version in which its changes arrive.
@@ -22,7 +23,15 @@ record TargetTable(
     List<KeyColumn> lookup,
     boolean keyed,
     List<String> storedColumns,
-    boolean orderMatters) {
+    boolean orderMatters,
+    List<Absent> absent) {
+
+  /**
+   * A column that was added after the arriving rows were written, and has a value for such rows.
+   *
+   * @param fill what the rows that were there got, on every node; null if each got its own
+   */
+  record Absent(String name, @Nullable String fill) {}
 
   /**
    * A column.
@@ -57,6 +66,15 @@ record TargetTable(
       WHERE indexrelid = (SELECT hubcap.key_index(?::oid)) AND attrelid = indrelid ORDER BY place
       """;
 
+  // A constant default is the same on every node, and so needs no care.
+  private static final String ABSENT =
+      """
+      SELECT attname, array_to_string(attmissingval, '')
+      FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+      WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname <> ALL (?::name[])
+        AND (atthasmissing OR attidentity <> '' OR adbin::text !~ '^[{]CONST')
+      """;
+
   private record KeyPart(String column, String operator) {}
 
   static TargetTable read(Session session, TableVersion version) {
@@ -78,7 +96,7 @@ record TargetTable(
               .orElseThrow(
                   () ->
                       NodeException.refused(
-                          "Table %s at node %s has no column %s. Add it there under hubcap.tag_transaction."
+                          "Table %s at node %s has no column %s. Add it there under hubcap.tag_transaction; or if it is gone for good, discard this transaction and run hubcap verify --repair."
                               .formatted(name, session.node(), arriving.name())));
       columns.add(
           new Column(
@@ -106,7 +124,12 @@ record TargetTable(
         stored.stream().map(Column::name).toList(),
         session.holds(
             "count(*) > 1 FROM pg_index WHERE indrelid = ?::oid AND (indisunique OR indisexclusion) AND indimmediate",
-            oid));
+            oid),
+        session.query(
+            ABSENT,
+            row -> new Absent(row.getString(1), row.getString(2)),
+            oid,
+            names.toArray(String[]::new)));
   }
 
   private static String operator(List<KeyPart> key, String column) {

@@ -68,6 +68,7 @@ CREATE TABLE IF NOT EXISTS hubcap.parked (
   tables text[] NOT NULL DEFAULT '{}',
   message text NOT NULL,
   details text[] NOT NULL DEFAULT '{}',
+  superseded text[] NOT NULL DEFAULT '{}', -- tables emptied or copied since
   -- Apply carries out requests, since only its session can write without being captured. Those
   -- that share a group share a commit.
   request text CHECK (request IN ('retry', 'discard')),

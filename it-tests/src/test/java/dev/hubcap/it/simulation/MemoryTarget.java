@@ -76,8 +76,10 @@ final class MemoryTarget implements ApplyTarget {
     reports.addAll(more);
   }
 
-  @Override
-  public ErrorQueue errorQueue() {
+  @Override public void waitForLocks() { // Contention here comes by chance, not by waiting.
+}
+
+@Override public ErrorQueue errorQueue() {
     return errors;
   }
 

@@ -13,8 +13,14 @@ public sealed interface Change {
    * An insert, an update or a delete.
    *
    * @param additive set by the router: the places of columns that move by their difference
+   * @param groups set by the router: the places of columns that are set together or not at all
    */
-  record RowChange(int table, @Nullable Row before, @Nullable Row after, List<Integer> additive)
+  record RowChange(
+      int table,
+      @Nullable Row before,
+      @Nullable Row after,
+      List<Integer> additive,
+      List<List<Integer>> groups)
       implements Change {
     public RowChange {
       if (before == null && after == null) {
@@ -23,7 +29,7 @@ public sealed interface Change {
     }
 
     public RowChange(int table, @Nullable Row before, @Nullable Row after) {
-      this(table, before, after, List.of());
+      this(table, before, after, List.of(), List.of());
     }
   }
 

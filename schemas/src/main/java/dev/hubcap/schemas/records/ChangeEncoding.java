@@ -32,6 +32,10 @@ final class ChangeEncoding {
       RowEncoding.writeOptional(out, row.before());
       RowEncoding.writeOptional(out, row.after());
       AvroValues.writeList(out, row.additive(), Encoder::writeInt);
+      AvroValues.writeList(
+          out,
+          row.groups(),
+          (encoder, group) -> AvroValues.writeList(encoder, group, Encoder::writeInt));
     } else if (change instanceof Change.Truncate truncate) {
       out.writeIndex(TRUNCATE);
       AvroValues.writeList(out, truncate.tables(), Encoder::writeInt);
@@ -77,7 +81,8 @@ final class ChangeEncoding {
               in.readInt(),
               RowEncoding.readOptional(in, limit),
               RowEncoding.readOptional(in, limit),
-              AvroValues.readList(in, Decoder::readInt));
+              AvroValues.readList(in, Decoder::readInt),
+              AvroValues.readList(in, group -> AvroValues.readList(group, Decoder::readInt)));
       case TRUNCATE ->
           new Change.Truncate(AvroValues.readList(in, Decoder::readInt), in.readBoolean());
       case DDL ->

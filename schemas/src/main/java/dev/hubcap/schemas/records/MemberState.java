@@ -20,7 +20,8 @@ public record MemberState(
     long queueTail,
     List<Attempt> attempts,
     boolean paused,
-    boolean copying, boolean left,
+    boolean copying,
+    boolean left,
     @Nullable String failure,
     long captured,
     long records,
@@ -45,7 +46,8 @@ public record MemberState(
           encoder.writeLong(attempt.rows());
         });
     out.writeBoolean(paused);
-    out.writeBoolean(copying); out.writeBoolean(left);
+    out.writeBoolean(copying);
+    out.writeBoolean(left);
     AvroValues.writeOptional(out, failure, Encoder::writeString);
     out.writeLong(captured);
     out.writeLong(records);
@@ -65,7 +67,8 @@ public record MemberState(
         in.readLong(),
         AvroValues.readList(
             in, decoder -> new Attempt(decoder.readLong(), decoder.readInt(), decoder.readLong())),
-        in.readBoolean(), in.readBoolean(),
+        in.readBoolean(),
+        in.readBoolean(),
         in.readBoolean(),
         AvroValues.readOptional(in, AvroValues::readString),
         in.readLong(),

@@ -11,48 +11,46 @@ public sealed interface RouterCommand {
   RecordFormat<RouterCommand> FORMAT =
       new RecordFormat<>("RouterCommand", RouterCommand::write, RouterCommand::read);
 
-  String node();
-
   /** Admits a node, whose capture begins after the position. A member stays as it is. */
-  record Join(@Override String node, @Nullable Tag tag, long position) implements RouterCommand {}
+  record Join(String node, @Nullable Tag tag, long position) implements RouterCommand {}
 
   /** Holds back, or lets go, the changes that come from a node. */
-  record Propagate(@Override String node, boolean paused) implements RouterCommand {}
+  record Propagate(String node, boolean paused) implements RouterCommand {}
 
   /** Takes a node out for good. What the router already holds of its changes still goes out. */
- record Leave(@Override String node) implements RouterCommand {}
+  record Leave(String node) implements RouterCommand {}
 
- /** Has the router read the conflict rules again. They hold for every node. */
-  record ReloadRules() implements RouterCommand {
-    @Override
-    public String node() {
-      return "";
-    }
-  }
+  /** Has the router read the conflict rules again. They hold for every node. */
+  record ReloadRules() implements RouterCommand {}
 
   private static void write(Encoder out, RouterCommand command) throws IOException {
-    out.writeString(command.node());
+
     if (command instanceof Join join) {
       out.writeIndex(0);
+      out.writeString(join.node());
       AvroValues.writeTag(out, join.tag());
       out.writeLong(join.position());
     } else if (command instanceof Propagate propagate) {
       out.writeIndex(1);
+      out.writeString(propagate.node());
       out.writeBoolean(propagate.paused());
+    } else if (command instanceof Leave leave) {
+      out.writeIndex(3);
+      out.writeString(leave.node());
     } else {
-      out.writeIndex(command instanceof ReloadRules ? 2 : 3);
+      out.writeIndex(2);
     }
   }
 
   private static RouterCommand read(Decoder in) throws IOException {
-    String node = AvroValues.readString(in);
+
     int action = in.readIndex();
     return switch (action) {
-      case 0 -> new Join(node, AvroValues.readTag(in), in.readLong());
-      case 1 -> new Propagate(node, in.readBoolean());
+      case 0 -> new Join(AvroValues.readString(in), AvroValues.readTag(in), in.readLong());
+      case 1 -> new Propagate(AvroValues.readString(in), in.readBoolean());
       case 2 -> new ReloadRules();
-      case 3 -> new Leave(node);
- default -> throw new IOException("unknown action " + action);
+      case 3 -> new Leave(AvroValues.readString(in));
+      default -> throw new IOException("unknown action " + action);
     };
   }
 }

@@ -10,7 +10,8 @@ final class Samples {
   static final Commit COMMIT = new Commit(1L << 40, 4_000_000_000L, 1_700_000_000_000_000L);
   static final List<Change> EVERY_KIND =
       List.of(
-          new Change.RowChange(1, Row.ofText("a", null, ""), Row.ofText("é"), List.of(2, 3)),
+          new Change.RowChange(
+              1, Row.ofText("a", null, ""), Row.ofText("é"), List.of(2, 3), List.of(List.of(0, 1))),
           new Change.RowChange(1, null, Row.ofText()),
           new Change.Truncate(List.of(4, 5), true),
           new Change.Ddl("DROP TABLE", List.of(new Change.DdlStep(6, true, "{}"))),

@@ -52,6 +52,11 @@ public final class ConfiguredRules implements ConflictRules {
   }
 
   @Override
+  public List<List<Integer>> groups(TableVersion table) {
+    return plan(table).groups();
+  }
+
+  @Override
   public Resolution resolve(Conflict conflict) {
     TablePlan plan = plan(conflict.table());
     Row agreed = conflict.agreed();

@@ -9,4 +9,7 @@ public interface ConflictRules {
 
   /** The places of the columns that move by their difference. */
   List<Integer> additive(TableVersion table);
+
+  /** The places of columns that must never be mixed from two writes, even for a moment. */
+  List<List<Integer>> groups(TableVersion table);
 }

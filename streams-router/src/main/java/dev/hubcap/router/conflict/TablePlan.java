@@ -13,7 +13,12 @@ import java.util.stream.IntStream;
  * @param policy settles the table's own units and clashes of the whole row, through the referee
  * @param units every column is in exactly one
  */
-record TablePlan(Policy policy, Referee referee, List<Unit> units, List<Integer> additive) {
+record TablePlan(
+    Policy policy,
+    Referee referee,
+    List<Unit> units,
+    List<Integer> additive,
+    List<List<Integer>> groups) {
   /** Which kind of rule a unit's columns fell to. */
   enum Claim {
     ADDITIVE,
@@ -62,7 +67,12 @@ record TablePlan(Policy policy, Referee referee, List<Unit> units, List<Integer>
     } else {
       free.forEach(place -> units.add(new Unit(Claim.TABLE, List.of(place), referee)));
     }
-    return new TablePlan(general.policy(), referee, List.copyOf(units), List.copyOf(additive));
+    return new TablePlan(
+        general.policy(),
+        referee,
+        List.copyOf(units),
+        List.copyOf(additive),
+        units.stream().map(Unit::places).filter(places -> places.size() > 1).toList());
   }
 
   private static boolean canAdd(TableVersion table, int place) {
