@@ -1,11 +1,11 @@
 package dev.hubcap.cli;
 
-import dev.hubcap.cli.commands.RemoveCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hubcap.cli.commands.ConflictsCommand;
 import dev.hubcap.cli.commands.ErrorsCommand;
 import dev.hubcap.cli.commands.InitCommand;
+import dev.hubcap.cli.commands.RemoveCommand;
 import dev.hubcap.cli.commands.RunCommand;
 import dev.hubcap.cli.commands.StatusCommand;
 import dev.hubcap.cli.commands.SwitchCommand;
@@ -45,7 +45,8 @@ import picocli.CommandLine.ScopeType;
       WaitCommand.class,
       StatusCommand.class,
       ConflictsCommand.class,
-      ErrorsCommand.class, RemoveCommand.class,
+      ErrorsCommand.class,
+      RemoveCommand.class,
       SwitchCommand.Pause.class,
       SwitchCommand.Resume.class,
       VerifyCommand.class

@@ -3,7 +3,6 @@ package dev.hubcap.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.it.harness.Node;
 import dev.hubcap.it.harness.Servers;
@@ -59,5 +58,4 @@ class AbsentNodeIT {
           .until(() -> cluster.windowRows() == 0);
     }
   }
-
 }

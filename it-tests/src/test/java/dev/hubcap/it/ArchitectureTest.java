@@ -22,12 +22,20 @@ class ArchitectureTest {
   /** What each module may use besides itself. The command may use all. */
   private static final Map<String, List<String>> MAY_USE =
       Map.of(
-          "schemas", List.of(),
-          "databases", List.of("schemas"),
-          "connectors", List.of("schemas", "databases"),
-          "api", List.of(), "router", List.of("schemas", "api"),
-          "apply", List.of("schemas", "databases"),
-          "registry", List.of("schemas"));
+          "schemas",
+          List.of(),
+          "databases",
+          List.of("schemas"),
+          "connectors",
+          List.of("schemas", "databases"),
+          "api",
+          List.of(),
+          "router",
+          List.of("schemas", "api"),
+          "apply",
+          List.of("schemas", "databases"),
+          "registry",
+          List.of("schemas"));
 
   private static final String KAFKA_ADAPTERS =
       "dev\\.hubcap\\.(router\\.(Router(Application|Processor|Topology)|StreamsDisk|WindowTuning)|apply\\.Apply(Connector|Task|Loop))(\\$.*)?";

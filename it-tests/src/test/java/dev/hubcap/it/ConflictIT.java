@@ -155,13 +155,15 @@ class ConflictIT {
 
   @Test
   void aWholeRowIsNeverMixedFromTwoWritesOnTheWay() {
-    hub.execute("CREATE TABLE clash.span (id int PRIMARY KEY, lo int, hi int, CHECK (lo <= hi)); INSERT INTO clash.span VALUES (1, 1, 10)");
+    hub.execute(
+        "CREATE TABLE clash.span (id int PRIMARY KEY, lo int, hi int, CHECK (lo <= hi)); INSERT INTO clash.span VALUES (1, 1, 10)");
     cluster.settle();
     cross("s1", s1, "UPDATE clash.span SET lo = 8", s2, "UPDATE clash.span SET hi = 5");
     cluster.assertEverywhere("clash.span", "(1,1,5)");
   }
 
-  @Test void keysThatTheDatabaseTakesForOneAreOneRow() {
+  @Test
+  void keysThatTheDatabaseTakesForOneAreOneRow() {
     hub.execute("CREATE TABLE clash.spelt (id numeric PRIMARY KEY, who text)");
     cluster.settle();
     cross(

@@ -191,7 +191,10 @@ class ErrorQueueIT {
     hub.execute("CREATE TABLE deleted_bag (n int); CREATE TABLE emptied_bag (n int)");
     cluster.settle();
     s1.executeLocally("ALTER TABLE deleted_bag ADD CONSTRAINT positive CHECK (n > 0)");
-    hub.execute("INSERT INTO deleted_bag VALUES (0), (1); INSERT INTO emptied_bag VALUES (1)", "DELETE FROM deleted_bag WHERE n = 0", "TRUNCATE emptied_bag");
+    hub.execute(
+        "INSERT INTO deleted_bag VALUES (0), (1); INSERT INTO emptied_bag VALUES (1)",
+        "DELETE FROM deleted_bag WHERE n = 0",
+        "TRUNCATE emptied_bag");
     assertThat(parked()).hasSize(2);
 
     s1.executeLocally("ALTER TABLE deleted_bag DROP CONSTRAINT positive");
@@ -206,7 +209,10 @@ class ErrorQueueIT {
     hub.execute("CREATE TABLE grown (id int PRIMARY KEY)");
     cluster.settle();
     s1.executeLocally("ALTER TABLE grown ADD CONSTRAINT positive CHECK (id > 0)");
-    hub.execute("INSERT INTO grown VALUES (0)", "ALTER TABLE grown ADD at timestamptz DEFAULT now(), ADD n int NOT NULL DEFAULT 5", "ALTER TABLE grown ALTER n DROP DEFAULT");
+    hub.execute(
+        "INSERT INTO grown VALUES (0)",
+        "ALTER TABLE grown ADD at timestamptz DEFAULT now(), ADD n int NOT NULL DEFAULT 5",
+        "ALTER TABLE grown ALTER n DROP DEFAULT");
     String id = onlyParked().get("id").asText();
 
     s1.executeLocally("ALTER TABLE grown DROP CONSTRAINT positive");
@@ -215,7 +221,8 @@ class ErrorQueueIT {
     cluster.assertEverywhere("grown", hub.rows("grown").get(0));
   }
 
-  @Test void aWrongIdSaysWhatAnIdIs() {
+  @Test
+  void aWrongIdSaysWhatAnIdIs() {
     Outcome malformed = cluster.hubcap("errors", "show", "42");
     assertThat(malformed.status()).isEqualTo(2);
     assertThat(malformed.err()).contains("such as s1:42");

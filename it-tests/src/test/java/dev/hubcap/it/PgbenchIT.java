@@ -50,7 +50,7 @@ class PgbenchIT {
       loads.add(pgbench(node, "-n", "-c", "" + CLIENTS, "-t", "" + TRANSACTIONS_PER_CLIENT));
     }
     // Remote history rows always arrive, so the branch row adds up only if remote deltas do too.
- long appliedBefore = hub.number("SELECT applied_rows FROM hubcap.progress");
+    long appliedBefore = hub.number("SELECT applied_rows FROM hubcap.progress");
     AtomicBoolean remoteShowedUnderLoad = new AtomicBoolean();
     await()
         .atMost(Duration.ofMinutes(5))
@@ -59,7 +59,8 @@ class PgbenchIT {
             () -> {
               boolean showed =
                   hub.number(
-                          "SELECT count(*) FROM pgbench_branches, hubcap.progress WHERE bbalance = (SELECT sum(delta) FROM pgbench_history) AND applied_rows > " + (appliedBefore + 100))
+                          "SELECT count(*) FROM pgbench_branches, hubcap.progress WHERE bbalance = (SELECT sum(delta) FROM pgbench_history) AND applied_rows > "
+                              + (appliedBefore + 100))
                       > 0;
               if (loads.get(0).isAlive() && showed) {
                 remoteShowedUnderLoad.set(true);

@@ -1,7 +1,5 @@
 package dev.hubcap.cli.commands;
 
-import dev.hubcap.schemas.records.MemberState;
-import dev.hubcap.cli.pipeline.StageStatus;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.pipeline.CommandException;
@@ -11,7 +9,9 @@ import dev.hubcap.cli.pipeline.Deadline;
 import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Pipeline;
 import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.StageStatus;
 import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterState;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,7 +63,9 @@ public final class RunCommand extends DeploymentCommand {
     Connectors connectors = new Connectors(deployment);
     connectors.removeDeparted(router, err());
     for (NodeSettings node : deployment.nodes()) {
-      if (router.member(node.name()).filter(MemberState::left).isPresent()) { err().println(StageStatus.removed(node.name())); } else if (router.member(node.name()).isPresent()) {
+      if (router.member(node.name()).filter(MemberState::left).isPresent()) {
+        err().println(StageStatus.removed(node.name()));
+      } else if (router.member(node.name()).isPresent()) {
         connectors.register(node);
       } else {
         err()

@@ -83,7 +83,9 @@ public final class VerifyCommand extends DeploymentCommand {
       }
       if (!found.parked().isEmpty()) {
         // Their rows differ for a reason, and a retry would add a keyless one a second time.
-        err().println("Nothing can be repaired while transactions are parked. Retry or discard them first.");
+        err()
+            .println(
+                "Nothing can be repaired while transactions are parked. Retry or discard them first.");
         return finish(found, outcome);
       }
       outcome.put("rows", found.differingRows());

@@ -96,7 +96,8 @@ public final class Barrier {
     AtomicReference<String> late = new AtomicReference<>("The router does not report.");
     return router.until(
         state -> {
-          MemberState member = member(state, origin); if (member.routed() >= position && !member.left()) {
+          MemberState member = member(state, origin);
+          if (member.routed() >= position && !member.left()) {
             return true;
           }
           requireMoving(Stage.PROPAGATION, origin, StageStatus.ofPropagation(state, member));

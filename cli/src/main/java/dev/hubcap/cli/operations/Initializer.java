@@ -1,6 +1,5 @@
 package dev.hubcap.cli.operations;
 
-import dev.hubcap.cli.pipeline.StageStatus;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.cli.config.Deployment;
@@ -10,8 +9,10 @@ import dev.hubcap.cli.pipeline.Connectors;
 import dev.hubcap.cli.pipeline.Deadline;
 import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Host;
+import dev.hubcap.cli.pipeline.Resources;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.StageStatus;
 import dev.hubcap.cli.pipeline.TopicSetup;
 import dev.hubcap.databases.postgres.FirstCopy;
 import dev.hubcap.databases.postgres.NodeMonitor;
@@ -25,8 +26,10 @@ import dev.hubcap.schemas.records.RouterState;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -65,6 +68,19 @@ public final class Initializer {
     router.send(List.of(new RouterCommand.ReloadRules()), Deadline.in(STEP_LIMIT));
     SequenceSetup sequences = survey.sequences();
     sequences.carryOut();
+    try (Resources held = new Resources()) {
+      // Apply must not meet changes to a newly selected table before the spoke has its copy.
+      Map<String, FirstCopy> begun = new HashMap<>();
+      for (NodeSettings spoke : survey.nodes()) {
+        if (!spoke.hub() && !survey.lacking(spoke.name()).isEmpty()) {
+          begun.put(spoke.name(), held.add(FirstCopy.begin(Endpoints.of(spoke))));
+        }
+      }
+      startNodes(sequences, begun);
+    }
+  }
+
+  private void startNodes(SequenceSetup sequences, Map<String, FirstCopy> begun) {
     survey.hub().replicateSelectedTables();
     List<NodeSettings> newcomers = new ArrayList<>();
     for (NodeSettings node : survey.nodes()) {
@@ -80,9 +96,13 @@ public final class Initializer {
     for (NodeSettings spoke : survey.nodes()) {
       if (!spoke.hub()
           && (newcomers.contains(spoke)
-              || !survey.lacking(spoke.name()).isEmpty()
+              || begun.containsKey(spoke.name())
               || sequences.needsCopy(spoke.name()))) {
-        copy(spoke, newcomers.contains(spoke));
+        FirstCopy copy = begun.get(spoke.name());
+        copy(
+            spoke,
+            copy == null ? FirstCopy.begin(Endpoints.of(spoke)) : copy,
+            newcomers.contains(spoke));
       }
     }
     if (!newcomers.isEmpty()) {
@@ -96,7 +116,9 @@ public final class Initializer {
   private void requireSameHistory(NodeSettings node, RouterState known) {
     Optional<NodeRecord> record = survey.node(node.name()).record();
     Optional<MemberState> member = known.member(node.name());
- if (member.filter(MemberState::left).isPresent()) { throw CommandException.failed(StageStatus.removed(node.name())); }
+    if (member.filter(MemberState::left).isPresent()) {
+      throw CommandException.failed(StageStatus.removed(node.name()));
+    }
     if (record.filter(NodeRecord::joined).isPresent()) {
       if (member.isEmpty()) {
         throw CommandException.failed(
@@ -142,10 +164,10 @@ public final class Initializer {
     }
   }
 
-  private void copy(NodeSettings spoke, boolean newcomer) {
+  private void copy(NodeSettings spoke, FirstCopy begun, boolean newcomer) {
     NodeSettings hub = deployment.hub();
     FirstCopy.Result result;
-    try (FirstCopy copy = FirstCopy.begin(Endpoints.of(spoke))) {
+    try (FirstCopy copy = begun) {
       tellThroughHub(new Change.Copying(spoke.name(), false));
       // A spoke that has itself just dropped a table must not get it back.
       barrier().pass(newcomer ? List.of(hub) : List.of(spoke, hub), List.of(hub));
@@ -178,10 +200,6 @@ public final class Initializer {
    */
   private void snapshotTaken(NodeSettings spoke) {
     tellThroughHub(new Change.Copying(spoke.name(), true));
-    if (!new ErrorQueues(deployment).list(List.of(deployment.hub())).isEmpty()) {
-      throw CommandException.failed(
-          "The hub has parked transactions, which a copy of it would lack. See hubcap errors list, then run hubcap init again.");
-    }
     barrier().pass(List.of(deployment.hub()), List.of());
   }
 

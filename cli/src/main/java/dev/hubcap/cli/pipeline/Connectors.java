@@ -41,7 +41,8 @@ public final class Connectors {
   /** Stops capture and apply of members that the file no longer names, and says so. */
   public void removeDeparted(RouterState router, PrintWriter warnings) {
     for (MemberState member : router.members()) {
-      if (deployment.node(member.node()).isEmpty() && !member.left()) { remove(member.node());
+      if (deployment.node(member.node()).isEmpty() && !member.left()) {
+        remove(member.node());
         warnings.printf(
             "Node %1$s is no longer in the file. Its slot keeps WAL and the router keeps rows for it, until you put it back or run hubcap remove %1$s.%n",
             member.node());
@@ -49,9 +50,12 @@ public final class Connectors {
     }
   }
 
-  public void remove(String node) { client().delete(name(Stage.CAPTURE, node)); client().delete(name(Stage.APPLY, node)); }
+  public void remove(String node) {
+    client().delete(name(Stage.CAPTURE, node));
+    client().delete(name(Stage.APPLY, node));
+  }
 
- public StageStatus status(Stage stage, String node) {
+  public StageStatus status(Stage stage, String node) {
     return client()
         .status(name(stage, node))
         .map(StageStatus::ofConnector)

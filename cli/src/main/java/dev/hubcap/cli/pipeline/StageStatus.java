@@ -14,8 +14,10 @@ public record StageStatus(StageState state, @Nullable String error) {
   }
 
   public static StageStatus ofPropagation(RouterState router, MemberState member) {
-    if (member.left()) { return new StageStatus(StageState.ABORTED, removed(member.node())); }
- if (member.failure() != null) {
+    if (member.left()) {
+      return new StageStatus(StageState.ABORTED, removed(member.node()));
+    }
+    if (member.failure() != null) {
       return new StageStatus(StageState.ABORTED, member.failure());
     }
     // A large transaction that is half out goes on to its end.
@@ -25,9 +27,12 @@ public record StageStatus(StageState state, @Nullable String error) {
             : StageState.RUNNING);
   }
 
-  public static String removed(String node) { return "Node %s was removed, and can only rejoin under a new name. See \"Starting over\" in docs/operations.md.".formatted(node); }
+  public static String removed(String node) {
+    return "Node %s was removed, and can only rejoin under a new name. See \"Starting over\" in docs/operations.md."
+        .formatted(node);
+  }
 
- static StageStatus ofConnector(ConnectorStatus status) {
+  static StageStatus ofConnector(ConnectorStatus status) {
     if (status.connectorState().equals("FAILED") || "FAILED".equals(status.taskState())) {
       // The first line of the last cause that Connect wrapped is ours, and says what to do.
       List<String> lines =

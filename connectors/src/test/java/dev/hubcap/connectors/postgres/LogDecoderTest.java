@@ -180,9 +180,9 @@ class LogDecoderTest {
       validFrom,
       """
       {"schema": "public", "name": "Größe", "key": ["id"], "columns": [
-        {"name": "id", "type": "numeric", "generated": false},
-        {"name": "twice", "type": "numeric", "generated": true},
-        {"name": "value", "type": "%s", "generated": false}]}
+        {"name": "id", "type": "numeric", "generated": false, "equality": "EXACT"},
+        {"name": "twice", "type": "numeric", "generated": true, "equality": "EXACT"},
+        {"name": "value", "type": "%s", "generated": false, "equality": "EXACT"}]}
       """
           .formatted(valueType)
     };

@@ -61,6 +61,10 @@ public final class FirstCopy implements AutoCloseable {
   public Result copyFrom(NodeAddress hubAddress, Runnable afterSnapshot, Listener listener) {
     try (HubSnapshot hub = HubSnapshot.take(hubAddress)) {
       afterSnapshot.run();
+      if (hub.session().holds("EXISTS (SELECT FROM hubcap.parked)")) {
+        throw NodeException.refused(
+            "The hub has parked transactions, which a copy of it would lack. See hubcap errors list, then run hubcap init again.");
+      }
       boolean joining = !NodeRecord.read(spoke).orElseThrow().ready();
       Set<TableName> replicated = catalog.replicatedTables().keySet();
       List<TableDescription> lacking =
@@ -90,6 +94,7 @@ public final class FirstCopy implements AutoCloseable {
         ddl.requireSameEquality(table);
         if (!joining) {
           hub.point().save(spoke, table.tableName());
+          new PostgresErrorQueue(spoke).supersede(table.tableName());
         }
       }
       // Keys from before the hub's sequences were strided lie in the spoke's lane too.

@@ -1,6 +1,5 @@
 package dev.hubcap.it.harness;
 
-import dev.hubcap.cli.pipeline.TopicReader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +9,7 @@ import dev.hubcap.cli.config.ConfigFile;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.embedded.EmbeddedDatabase;
 import dev.hubcap.cli.embedded.FreePorts;
+import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.Sql;
 import dev.hubcap.it.TestBroker;

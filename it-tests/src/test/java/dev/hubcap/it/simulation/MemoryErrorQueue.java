@@ -37,15 +37,24 @@ final class MemoryErrorQueue implements ErrorQueue {
     // No refusal here is for a duplicate.
   }
 
-  @Override public boolean holds(TableName table) { return false; // The simulated bag only takes inserts.
-}
+  @Override
+  public boolean holds(TableName table) {
+    return false; // The simulated bag only takes inserts.
+  }
 
-@Override public void supersede(TableName table) { // Only a bag's rows can be superseded, and the simulated one is never emptied.
-}
+  @Override
+  public void supersede(
+      TableName
+          table) { // Only a bag's rows can be superseded, and the simulated one is never emptied.
+  }
 
-@Override public boolean isSuperseded(long scn, TableName table) { return false; }
+  @Override
+  public boolean isSuperseded(long scn, TableName table) {
+    return false;
+  }
 
-@Override public Optional<Request> request() {
+  @Override
+  public Optional<Request> request() {
     return node.retries.isEmpty()
         ? Optional.empty()
         : Optional.of(new Request(false, List.copyOf(node.retries)));

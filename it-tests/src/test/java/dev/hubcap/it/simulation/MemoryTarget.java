@@ -76,10 +76,12 @@ final class MemoryTarget implements ApplyTarget {
     reports.addAll(more);
   }
 
-  @Override public void waitForLocks() { // Contention here comes by chance, not by waiting.
-}
+  @Override
+  public void waitForLocks() { // Contention here comes by chance, not by waiting.
+  }
 
-@Override public ErrorQueue errorQueue() {
+  @Override
+  public ErrorQueue errorQueue() {
     return errors;
   }
 

@@ -50,8 +50,11 @@ final class RuleSets {
   /** Answers a clash with values that nobody wrote, and never the same way twice. */
   private static ConflictRules capricious(SplittableRandom random, boolean mayDelete) {
     ConflictRules latest = CONFIGURED.get(0);
-    return new ConflictRules() { @Override public List<List<Integer>> groups(TableVersion table) { return latest.groups(table); }
-
+    return new ConflictRules() {
+      @Override
+      public List<List<Integer>> groups(TableVersion table) {
+        return latest.groups(table);
+      }
 
       @Override
       public Resolution resolve(Conflict conflict) {
