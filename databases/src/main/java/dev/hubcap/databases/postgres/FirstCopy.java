@@ -116,7 +116,7 @@ public final class FirstCopy implements AutoCloseable {
       spoke.execute("LOCK ONLY " + Sql.name(table) + " IN ACCESS EXCLUSIVE MODE");
     }
     TableContents.Match match = TableContents.compare(hub.session(), spoke, table);
-    TableContents.problem(spoke.node(), table, match)
+    TableContents.problem(hub.session(), spoke, table, match)
         .ifPresent(
             problem -> {
               throw NodeException.refused(

@@ -103,7 +103,8 @@ public final class NodeSetup implements AutoCloseable {
 
   /** Whether this spoke's table of that name, if it has one, may take the hub's rows. */
   public Optional<Problem> checkAgainst(NodeSetup hub, TableName table) {
-    return TableContents.problem(node(), table, TableContents.compare(hub.session, session, table));
+    return TableContents.problem(
+        hub.session, session, table, TableContents.compare(hub.session, session, table));
   }
 
   public boolean has(TableName table) {

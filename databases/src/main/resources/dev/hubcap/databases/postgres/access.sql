@@ -19,3 +19,25 @@ BEGIN
       REVOKE ALL ON ALL TABLES IN SCHEMA hubcap FROM %1$s; REVOKE CREATE ON SCHEMA hubcap FROM %1$s', role_name);
   END LOOP;
 END $$;
+
+-- These fire ALWAYS, since apply's session and any replica's would otherwise skip them.
+DO $$
+DECLARE
+  rel regclass;
+  writer text;
+BEGIN
+  FOR rel, writer IN
+    SELECT c.oid, CASE WHEN relname IN ('node', 'progress', 'instantiation', 'spoke', 'parked', 'parked_part', 'sequence_rule')
+                  THEN 'replication user' ELSE 'owner' END
+    FROM pg_class c WHERE relnamespace = 'hubcap'::regnamespace AND relkind = 'r'
+      AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = 'guard_writes')
+  LOOP
+    EXECUTE format('CREATE TRIGGER guard_writes BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %1$s
+      EXECUTE FUNCTION hubcap.guard_writes(%2$L); ALTER TABLE %1$s ENABLE ALWAYS TRIGGER guard_writes', rel, writer);
+    IF rel IN ('hubcap.replicated'::regclass, 'hubcap.sequence'::regclass) THEN
+      EXECUTE format('CREATE CONSTRAINT TRIGGER note_last_change AFTER INSERT OR UPDATE OR DELETE ON %1$s
+        INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hubcap.note_last_change();
+        ALTER TABLE %1$s ENABLE ALWAYS TRIGGER note_last_change', rel);
+    END IF;
+  END LOOP;
+END $$;

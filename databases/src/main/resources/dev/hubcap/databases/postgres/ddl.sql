@@ -27,6 +27,8 @@ LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
   UNION ALL
   SELECT format(CASE WHEN a IS NULL THEN 'dropping its column %I'
                      WHEN a -> 'name' <> b -> 'name' THEN 'renaming its column %I'
+                     WHEN a - 'identity' = b - 'identity' AND split_part(a ->> 'identity', '(', 1) = split_part(b ->> 'identity', '(', 1)
+                       THEN 'changing the sequence options of its identity column %I'
                      ELSE 'changing the type or generation of its column %I' END, b ->> 'name')
   FROM jsonb_array_elements(before -> 'columns') b
   LEFT JOIN jsonb_array_elements(after -> 'columns') a ON a -> 'number' = b -> 'number'
@@ -87,11 +89,19 @@ $$;
 CREATE OR REPLACE FUNCTION hubcap.fills(rel oid, added text[]) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  member oid;
   fills jsonb;
 BEGIN
-  EXECUTE format('SELECT jsonb_object($1, ARRAY[%s]::text[]) FROM %s t LIMIT 1',
-    (SELECT string_agg(hubcap.text_of(name), ', ') FROM unnest(added) name), rel::regclass)
-  INTO fills USING added;
+  -- One table at a time, since a child can have another owner.
+  FOR member IN SELECT oid FROM pg_class
+    WHERE oid IN (SELECT hubcap.family(ARRAY[rel])) AND relkind = 'r' AND relpersistence <> 't' ORDER BY hubcap.depth(oid), oid
+  LOOP
+    CONTINUE WHEN pg_relation_size(member) = 0;
+    SELECT first_row::jsonb INTO fills FROM hubcap.query_as_owner(member, format(
+      'SELECT jsonb_object(%L::text[], ARRAY[%s]::text[])::text FROM ONLY %s t LIMIT 1',
+      added, (SELECT string_agg(hubcap.text_of(name), ', ') FROM unnest(added) name), member::regclass)) first_row;
+    EXIT WHEN FOUND;
+  END LOOP;
   RETURN coalesce(fills, '{}');
 END $$;
 
@@ -116,11 +126,11 @@ BEGIN
   IF (SELECT relkind FROM pg_class WHERE oid = rel) = 'r' AND pg_relation_size(rel) > 0
      AND (fills IS NULL OR varies OR NOT fills @> hubcap.fills(rel, ARRAY(SELECT jsonb_object_keys(fills))))
   THEN
-    EXECUTE format($sql$
-      INSERT INTO hubcap.outbox (kind, relid, payload)
-      SELECT 'row', $1, json_build_array(before, after)::text
+    INSERT INTO hubcap.outbox (kind, relid, payload)
+    SELECT 'row', rel, images FROM hubcap.query_as_owner(rel, format($sql$
+      SELECT json_build_array(before, after)::text
       FROM (SELECT %s AS before, %s AS after FROM ONLY %s t) images WHERE before IS DISTINCT FROM after$sql$,
-      CASE WHEN fills IS NULL THEN 'NULL::text[]' ELSE before END, after, rel::regclass) USING rel;
+      CASE WHEN fills IS NULL THEN 'NULL::text[]' ELSE before END, after, rel::regclass)) images;
     DELETE FROM hubcap.outbox;
   END IF;
 END $$;
@@ -230,6 +240,8 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp @TEXT_SE
 DECLARE
   touched oid[];
   created oid[];
+  attached oid[] := '{}';
+  detached oid[] := '{}';
   tables oid[];
   rel oid;
   sent boolean;
@@ -240,6 +252,7 @@ BEGIN
   THEN
     RETURN;
   END IF;
+  PERFORM hubcap.require_fresh_snapshot();
   SELECT array_agg(coalesce(indrelid, conrelid, objid)),
          array_agg(objid) FILTER (WHERE command_tag IN ('CREATE TABLE', 'CREATE TABLE AS', 'SELECT INTO'))
   INTO touched, created
@@ -247,10 +260,16 @@ BEGIN
   LEFT JOIN pg_index ON classid = 'pg_class'::regclass AND indexrelid = objid
   LEFT JOIN pg_constraint c ON classid = c.tableoid AND c.oid = objid
   WHERE classid IN ('pg_class'::regclass, 'pg_constraint'::regclass);
-  tables := ARRAY(
-    WITH RECURSIVE family(oid) AS (
-      SELECT unnest(touched) UNION SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = oid)
-    SELECT relid FROM hubcap.replicated WHERE relid IN (SELECT oid FROM family)
+  -- ATTACH and DETACH PARTITION report only the parent.
+  IF tg_tag IN ('ALTER TABLE', 'ALTER FOREIGN TABLE') THEN
+    attached := ARRAY(SELECT hubcap.admit_attached(touched));
+    detached := ARRAY(
+      SELECT relid FROM hubcap.replicated JOIN pg_class ON oid = relid
+      WHERE EXISTS (SELECT FROM pg_partitioned_table WHERE partrelid = ANY (touched))
+        AND NOT relispartition AND description ->> 'partitionBound' IS NOT NULL);
+  END IF;
+  tables := attached || ARRAY(
+    SELECT relid FROM hubcap.replicated WHERE relid IN (SELECT hubcap.family(touched || detached))
     UNION
     -- These reach tables without naming them.
     SELECT relid FROM hubcap.replicated
@@ -274,7 +293,7 @@ BEGIN
     END IF;
   END LOOP;
   PERFORM hubcap.begin_own_ddl();
-  PERFORM hubcap.note_sequences(tg_tag, touched);
+  PERFORM hubcap.note_sequences(tg_tag, touched || attached);
   sent := hubcap.note_changes(tg_tag, tables);
   PERFORM hubcap.end_own_ddl();
   -- Schemas and types travel with the first table that needs them, and upkeep changes no definition.
@@ -300,6 +319,7 @@ BEGIN
   ELSIF hubcap.has_flag('own ddl') OR NOT EXISTS (SELECT FROM pg_event_trigger_dropped_objects() WHERE NOT is_temporary) THEN
     RETURN;
   END IF;
+  PERFORM hubcap.require_fresh_snapshot();
   dropped := ARRAY(
     SELECT relid FROM pg_event_trigger_dropped_objects() JOIN hubcap.replicated ON relid = objid
     WHERE classid = 'pg_class'::regclass AND objsubid = 0);

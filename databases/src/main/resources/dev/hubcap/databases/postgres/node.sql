@@ -71,15 +71,22 @@ END $$;
 
 CREATE OR REPLACE FUNCTION hubcap.watch_ddl() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  watcher record;
 BEGIN
-  IF NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = 'hubcap_ddl') THEN
-    CREATE EVENT TRIGGER hubcap_ddl ON ddl_command_end EXECUTE FUNCTION hubcap.on_ddl();
-  END IF;
-  IF NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = 'hubcap_drop') THEN
-    CREATE EVENT TRIGGER hubcap_drop ON sql_drop EXECUTE FUNCTION hubcap.on_drop();
-  END IF;
-  ALTER EVENT TRIGGER hubcap_ddl ENABLE ALWAYS;
-  ALTER EVENT TRIGGER hubcap_drop ENABLE ALWAYS;
+  -- Those of one event fire in the order of their names.
+  FOR watcher IN SELECT * FROM (VALUES
+    ('hubcap_ddl', 'ddl_command_end', 'on_ddl'),
+    ('hubcap_drop', 'sql_drop', 'on_drop'),
+    ('hubcap_rewrite', 'table_rewrite', 'on_rewrite'),
+    ('hubcap_note_path', 'ddl_command_start', 'on_start_note_path'),
+    ('hubcap_refuse_detach', $on$ddl_command_start WHEN TAG IN ('ALTER TABLE')$on$, 'on_start_refuse_detach')) w(name, event, handler)
+  LOOP
+    IF NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = watcher.name) THEN
+      EXECUTE format('CREATE EVENT TRIGGER %I ON %s EXECUTE FUNCTION hubcap.%I()', watcher.name, watcher.event, watcher.handler);
+    END IF;
+    EXECUTE format('ALTER EVENT TRIGGER %I ENABLE ALWAYS', watcher.name);
+  END LOOP;
 END $$;
 
 -- Whether `replicate` selects a table. A partition goes by its root. Catalog.java asks the same of
@@ -191,5 +198,14 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   EXECUTE format('ALTER %s %s OWNER TO %I', kind, name, owner);
 EXCEPTION WHEN insufficient_privilege OR undefined_object THEN
-  NULL;
+  -- It would lend its callers the replication user's rights. A superuser's function only loses some.
+  IF kind = 'FUNCTION' AND NOT EXISTS (SELECT FROM pg_roles WHERE rolname = owner AND rolsuper) THEN
+    IF (SELECT prosecdef FROM pg_proc WHERE oid = name::regprocedure) THEN
+      RAISE EXCEPTION 'the SECURITY DEFINER function % must belong to the role %. On this node, run: %',
+        name, quote_ident(owner), concat(
+          CASE WHEN NOT EXISTS (SELECT FROM pg_roles WHERE rolname = owner) THEN format('CREATE ROLE %I; ', owner) END,
+          format('GRANT %1$I TO %2$I; GRANT CREATE ON SCHEMA %3$I TO %1$I;', owner, current_user, (parse_ident(name, false))[1]))
+        USING ERRCODE = 'insufficient_privilege';
+    END IF;
+  END IF;
 END $$;

@@ -97,3 +97,10 @@ CREATE UNLOGGED TABLE IF NOT EXISTS hubcap.flag (
   name text,
   PRIMARY KEY (transaction_id, name)
 );
+
+-- The last transaction that changed a replicated definition. Older snapshots may not run DDL.
+CREATE TABLE IF NOT EXISTS hubcap.last_change (
+  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+  transaction_id xid8 NOT NULL DEFAULT '0'
+);
+INSERT INTO hubcap.last_change DEFAULT VALUES ON CONFLICT DO NOTHING;
