@@ -37,12 +37,17 @@ class ValuesIT {
     "15-generated-and-identity, hub",
     "17-foreign-keys, s1",
     "18-triggers-once, s2",
-    "26-rows-over-1mb, hub",
-    "27-huge-transaction, s1"
+    "26-rows-over-1mb, hub"
   })
   void aCaseReplicates(String name, String writer) {
     Cluster cluster = Cluster.shared();
     SqlCase.named(name).assertReplicatesFrom(cluster, cluster.get(writer));
+  }
+
+  @Test
+  void aHugeTransactionWithASavepointReplicates() {
+    Cluster cluster = Cluster.shared();
+    SqlCase.named("27-huge-transaction").assertReplicatesFrom(cluster, cluster.get("s1"));
   }
 
   /** A hub that has run every case before init, and nodes whose defaults spell values otherwise. */
