@@ -42,14 +42,18 @@ public final class TopicReader implements AutoCloseable {
     this.deployment = deployment;
     this.registry =
         new RestSchemaRegistry(List.of(Endpoints.http(deployment)), Duration.ofSeconds(1));
+    this.consumer = newConsumer(deployment, "earliest");
+  }
+
+  /** Takes what to do when an offset is gone, in Kafka's words. */
+  static KafkaConsumer<byte[], byte[]> newConsumer(Deployment deployment, String offsetReset) {
     Map<String, Object> settings = new HashMap<>(Endpoints.kafka(deployment));
     settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, offsetReset);
     settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
     settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
-    this.consumer =
-        new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 
   /** The router's latest report; empty before its first, or while Kafka does not answer. */
@@ -125,14 +129,13 @@ public final class TopicReader implements AutoCloseable {
           new WireCodec<>(format, registry).decode(record.value()),
           Instant.ofEpochMilli(record.timestamp()));
     } catch (UnreadableRecordException e) {
-      throw CommandException.failed(
-          "Cannot read %s offset %d: %s."
-              .formatted(record.topic(), record.offset(), e.getMessage()));
+      throw unreadable(record, e);
     }
   }
 
-  @Override
-  public void close() {
+  static CommandException unreadable(ConsumerRecord<byte[], byte[]> record, UnreadableRecordException cause) { return CommandException.failed("Cannot read %s offset %d: %s.".formatted(record.topic(), record.offset(), cause.getMessage())); }
+
+ @Override public void close() {
     consumer.close();
   }
 }

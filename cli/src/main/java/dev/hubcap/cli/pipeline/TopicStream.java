@@ -34,15 +34,8 @@ public final class TopicStream implements AutoCloseable {
         new RestSchemaRegistry(List.of(Endpoints.http(deployment)), Duration.ofSeconds(5));
     this.dictionary = new Dictionary(registry, deployment.name());
     this.codec = new WireCodec<>(RoutedRecord.FORMAT, registry);
-    Map<String, Object> settings = new HashMap<>(Endpoints.kafka(deployment));
-    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     // If retention overtakes the reader, going on would join parts of different transactions.
-    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
-    settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-    settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
-    settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
-    this.consumer =
-        new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+ this.consumer = TopicReader.newConsumer(deployment, "none");
   }
 
   public Dictionary dictionary() {
@@ -79,9 +72,7 @@ public final class TopicStream implements AutoCloseable {
     try {
       return reader.test(codec.decode(record.value()));
     } catch (UnreadableRecordException e) {
-      throw CommandException.failed(
-          "Cannot read %s offset %d: %s."
-              .formatted(record.topic(), record.offset(), e.getMessage()));
+      throw TopicReader.unreadable(record, e);
     }
   }
 

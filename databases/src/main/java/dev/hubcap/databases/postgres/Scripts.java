@@ -101,7 +101,7 @@ public final class Scripts {
 
   /** Needs a row of {@code pg_sequence}, {@code step}, {@code lanes} and {@code next_free}. */
   static String sequenceFault() {
-    return resource("sequence-fault").strip();
+    return fill(resource("sequence-fault").strip(), Map.of("SEQUENCE_COLUMNS", sequenceColumns()));
   }
 
   /** In one pass, so that a name which looks like a placeholder stays a name. */
