@@ -113,7 +113,8 @@ class SequencesIT {
       cluster
           .get("hub")
           .execute(
-              "CREATE TABLE small (id smallserial); CREATE SEQUENCE wheel CYCLE", "CREATE SEQUENCE wide; CREATE TABLE narrow (id smallint DEFAULT nextval('wide'))",
+              "CREATE TABLE small (id smallserial); CREATE SEQUENCE wheel CYCLE",
+              "CREATE SEQUENCE wide; CREATE TABLE narrow (id smallint DEFAULT nextval('wide'))",
               "CREATE TABLE spent (id serial); SELECT setval('spent_id_seq', 2147000000)");
 
       Outcome refused = cluster.hubcap("init", "--dry-run");
@@ -123,7 +124,8 @@ class SequencesIT {
           .contains(
               "public.small_id_seq (smallint) would leave each of 64 nodes only 511 values",
               "public.spent_id_seq (integer)",
-              "public.wheel cycles", "public.wide (smallint)",
+              "public.wheel cycles",
+              "public.wide (smallint)",
               "sequences.exclude");
       assertThat(cluster.settings("sequences: { max-nodes: 2 }").hubcap("init", "--dry-run").err())
           .contains("has 3 nodes", "Raise sequences.max-nodes");

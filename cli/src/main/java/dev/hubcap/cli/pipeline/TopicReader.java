@@ -133,9 +133,15 @@ public final class TopicReader implements AutoCloseable {
     }
   }
 
-  static CommandException unreadable(ConsumerRecord<byte[], byte[]> record, UnreadableRecordException cause) { return CommandException.failed("Cannot read %s offset %d: %s.".formatted(record.topic(), record.offset(), cause.getMessage())); }
+  static CommandException unreadable(
+      ConsumerRecord<byte[], byte[]> record, UnreadableRecordException cause) {
+    return CommandException.failed(
+        "Cannot read %s offset %d: %s."
+            .formatted(record.topic(), record.offset(), cause.getMessage()));
+  }
 
- @Override public void close() {
+  @Override
+  public void close() {
     consumer.close();
   }
 }

@@ -11,15 +11,11 @@ import dev.hubcap.schemas.registry.RestSchemaRegistry;
 import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads a topic of routed records from its start to its present end, one fetch at a time. */
 public final class TopicStream implements AutoCloseable {
@@ -35,7 +31,7 @@ public final class TopicStream implements AutoCloseable {
     this.dictionary = new Dictionary(registry, deployment.name());
     this.codec = new WireCodec<>(RoutedRecord.FORMAT, registry);
     // If retention overtakes the reader, going on would join parts of different transactions.
- this.consumer = TopicReader.newConsumer(deployment, "none");
+    this.consumer = TopicReader.newConsumer(deployment, "none");
   }
 
   public Dictionary dictionary() {
