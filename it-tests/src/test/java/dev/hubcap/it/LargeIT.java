@@ -6,6 +6,7 @@ import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.it.harness.Node;
 import dev.hubcap.it.harness.Servers;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -13,13 +14,17 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Sizes that must not depend on the heap, which the harness sets to 1 GB. */
+/** Sizes that must not depend on the heap, which is 1 GB here. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class LargeIT {
   private static final int MEGABYTES = 50;
 
   private final Cluster cluster =
-      new Cluster().withOwnBroker().node("hub", Servers.shared(18)).node("s1", Servers.shared(16));
+      new Cluster()
+          .withOwnBroker()
+          .environment(Map.of("HUBCAP_JAVA_OPTS", "-Xmx1g"))
+          .node("hub", Servers.shared(18))
+          .node("s1", Servers.shared(16));
   private final Node hub = cluster.get("hub");
   private final Node s1 = cluster.get("s1");
 

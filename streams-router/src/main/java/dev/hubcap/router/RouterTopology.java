@@ -56,7 +56,6 @@ final class RouterTopology {
         .addStateStore(
             Stores.keyValueStoreBuilder(
                     Stores.persistentKeyValueStore(STORE), Serdes.ByteArray(), Serdes.ByteArray())
-                .withCachingEnabled()
                 .withLoggingEnabled(CHANGELOG),
             "router")
         .addSink("output", topicInKey, new StringSerializer(), new ByteArraySerializer(), "router");
