@@ -80,5 +80,7 @@ public record SqlCase(String schema, String text) {
     cluster.settle();
     assertSameEverywhere(cluster, writer);
     writer.execute("DROP SCHEMA " + schema + " CASCADE");
+    // Serializable DDL on another node would fail if this drop arrived during it.
+    cluster.settle();
   }
 }
