@@ -20,6 +20,7 @@ public final class Dictionary {
   private static final String FORMAT_PROPERTY = "hubcap.format";
   private static final String SCHEMA = "hubcap.schema";
   private static final String TABLE = "hubcap.table";
+  private static final String ID = "hubcap.id";
   private static final String KEY = "hubcap.key";
   private static final String COLUMN = "hubcap.column";
   private static final String TYPE = "hubcap.type";
@@ -53,6 +54,7 @@ public final class Dictionary {
     for (TableVersion.Column column : version.columns()) {
       Schema.Field field =
           new Schema.Field("c" + fields.size(), value, null, Schema.Field.NULL_DEFAULT_VALUE);
+      field.addProp(ID, column.id());
       field.addProp(COLUMN, column.name());
       field.addProp(TYPE, column.type());
       field.addProp(EQUALITY, column.equality().name());
@@ -60,6 +62,7 @@ public final class Dictionary {
     }
     Schema schema = Schema.createRecord("Row", null, "dev.hubcap.table", false, fields);
     schema.addProp(FORMAT_PROPERTY, FORMAT);
+    schema.addProp(ID, version.id());
     schema.addProp(SCHEMA, version.name().schema());
     schema.addProp(TABLE, version.name().table());
     schema.addProp(KEY, version.key());
@@ -73,11 +76,13 @@ public final class Dictionary {
               .formatted(id));
     }
     return new TableVersion(
+        schema.getProp(ID),
         new TableName(schema.getProp(SCHEMA), schema.getProp(TABLE)),
         schema.getFields().stream()
             .map(
                 field ->
                     new TableVersion.Column(
+                        field.getProp(ID),
                         field.getProp(COLUMN),
                         field.getProp(TYPE),
                         Equality.valueOf(field.getProp(EQUALITY))))

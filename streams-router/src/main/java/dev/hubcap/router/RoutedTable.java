@@ -9,6 +9,7 @@ import dev.hubcap.schemas.TableVersion;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.stream.Stream;
 
 /** A table version, with what the router works out from it once. */
@@ -28,8 +29,8 @@ final class RoutedTable {
         hash(
             'W',
             Stream.concat(
-                Stream.of(version.name().schema(), version.name().table()),
-                version.key().stream()));
+                Stream.of(version.id()),
+                Arrays.stream(version.keyPlaces()).mapToObj(version.columnIds()::get)));
   }
 
   int width() {
@@ -51,12 +52,12 @@ final class RoutedTable {
   }
 
   byte[] truncationsKey() {
-    return hash('T', Stream.of(version.name().schema(), version.name().table()));
+    return hash('T', Stream.of(version.id()));
   }
 
   /** For each of the given table's columns, its place here, or -1. */
   int[] placesOf(RoutedTable other) {
-    return other.version.columnNames().stream().mapToInt(version.columnNames()::indexOf).toArray();
+    return version.placesOf(other.version);
   }
 
   private static byte[] hash(char kind, Stream<String> names) {

@@ -3,7 +3,6 @@ package dev.hubcap.router;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.schemas.Dictionary;
-import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.records.RouterState;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -26,7 +25,7 @@ final class Window {
   private final LargeValues disk;
   private final Dictionary dictionary;
   private final Map<Integer, RoutedTable> tables = new HashMap<>();
-  private final Map<TableName, Truncations> truncations = new HashMap<>();
+  private final Map<String, Truncations> truncations = new HashMap<>();
   private final Map<WindowKey, WindowEntry> touched = new LinkedHashMap<>();
   private long firstList;
   private long endList;
@@ -95,7 +94,7 @@ final class Window {
 
   Truncations truncations(RoutedTable table) {
     return truncations.computeIfAbsent(
-        table.version.name(),
+        table.version.id(),
         unused -> {
           byte[] stored = disk.get(table.truncationsKey());
           return stored == null
@@ -106,7 +105,7 @@ final class Window {
 
   void truncate(RoutedTable table, Stamp stamp, Member origin) {
     Truncations all = truncations(table).plus(stamp, origin);
-    truncations.put(table.version.name(), all);
+    truncations.put(table.version.id(), all);
     disk.put(table.truncationsKey(), WindowEncoding.encode(64, all::write), 0);
   }
 

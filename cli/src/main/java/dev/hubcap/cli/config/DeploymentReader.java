@@ -57,7 +57,10 @@ final class DeploymentReader {
             .map(DeploymentReader::retention)
             .orElse(DEFAULT_RETENTION);
     TableSelection replicate =
-        block.optional("replicate").flatMap(SelectionReader::read).orElse(SelectionReader.DEFAULT);
+        block
+            .optional("replicate")
+            .flatMap(value -> SelectionReader.read(value, nodeNames(block)))
+            .orElse(SelectionReader.DEFAULT);
     SequenceSettings sequences =
         block.optional("sequences").flatMap(SequencesReader::read).orElse(SequencesReader.DEFAULT);
     List<Rule> conflicts =

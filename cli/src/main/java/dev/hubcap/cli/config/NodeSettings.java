@@ -1,9 +1,18 @@
 package dev.hubcap.cli.config;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * How to reach one database. The password is empty where the file gives none.
  *
  * @param stopsOnError whether a transaction that the node refuses halts its apply, or is parked
+ * @param eventHandler the SQL function that takes the events that reach it; null for the inbox
  */
 public record NodeSettings(
-    String name, String url, String user, Secret password, boolean hub, boolean stopsOnError) {}
+    String name,
+    String url,
+    String user,
+    Secret password,
+    boolean hub,
+    boolean stopsOnError,
+    @Nullable String eventHandler) {}

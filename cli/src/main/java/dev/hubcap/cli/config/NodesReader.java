@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the {@code nodes} block and checks the nodes against each other. */
 final class NodesReader {
-  private static final List<String> KEYS = List.of("url", "user", "password", "hub", "on-error");
+  private static final List<String> KEYS =
+      List.of("url", "user", "password", "hub", "on-error", "on-event");
   private static final Set<String> UNSUPPORTED = Set.of("group", "vars", "send", "receive");
 
   private final List<NodeSettings> nodes = new ArrayList<>();
@@ -75,8 +76,11 @@ final class NodesReader {
     Optional<Secret> password = node.parse("password", Secret::new, new Secret(""));
     boolean isHub = isHub(name, node);
     boolean stops = stopsOnError(node, stopsByDefault);
+    String handler =
+        node.optional("on-event").flatMap(value -> value.parse(NodesReader::function)).orElse(null);
     if (url.isPresent() && user.isPresent() && password.isPresent()) {
-      nodes.add(new NodeSettings(name, url.get(), user.get(), password.get(), isHub, stops));
+      nodes.add(
+          new NodeSettings(name, url.get(), user.get(), password.get(), isHub, stops, handler));
     }
   }
 
@@ -110,6 +114,14 @@ final class NodesReader {
     // A forgotten comma or line break would carry the password into every message about the user.
     if (text.isBlank() || text.matches("(?i).*\\Wpassword\\s*[:=].*")) {
       throw new IllegalArgumentException("expected the name of a database user and nothing else");
+    }
+    return text;
+  }
+
+  static String function(String text) {
+    if (text.indexOf('.') < 1 || text.endsWith(".") || text.contains("(") || text.contains("\"")) {
+      throw new IllegalArgumentException(
+          "expected schema.function, unquoted and without arguments, as in public.on_event");
     }
     return text;
   }

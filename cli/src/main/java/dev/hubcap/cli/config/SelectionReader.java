@@ -10,19 +10,26 @@ final class SelectionReader {
 
   private SelectionReader() {}
 
-  static Optional<TableSelection> read(Setting setting) {
-    return setting.block("include: [\"public.*\"]").map(SelectionReader::read);
+  static Optional<TableSelection> read(Setting setting, List<String> nodes) {
+    return setting.block("include: [\"public.*\"]").map(block -> read(block, nodes));
   }
 
-  private static TableSelection read(Block block) {
-    block.allow(List.of("include", "exclude"), Set.of("ddl-from"));
+  private static TableSelection read(Block block, List<String> nodes) {
+    block.allow(List.of("include", "exclude", "ddl-from"), Set.of());
     return new TableSelection(
         block.optional("include").map(value -> patterns(value, true)).orElse(DEFAULT.include()),
         block
             .optional("exclude")
             .filter(value -> !value.isNull())
             .map(value -> patterns(value, false))
-            .orElse(DEFAULT.exclude()));
+            .orElse(DEFAULT.exclude()),
+        block.optional("ddl-from").map(value -> ddlFrom(value, nodes)).orElse(null));
+  }
+
+  private static List<String> ddlFrom(Setting setting, List<String> nodes) {
+    return setting.list("[hub]").orElse(List.of()).stream()
+        .flatMap(item -> item.parse(name -> Suggestions.oneOf(name, nodes, "node")).stream())
+        .toList();
   }
 
   static List<String> patterns(Setting setting, boolean needsOne) {

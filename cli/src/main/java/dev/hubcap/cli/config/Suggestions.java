@@ -2,6 +2,7 @@ package dev.hubcap.cli.config;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -10,6 +11,23 @@ public final class Suggestions {
   private static final int MIN_PREFIX = 3;
 
   private Suggestions() {}
+
+  /** For a parser: returns the name if it is known. */
+  static String oneOf(String name, List<String> known, String kind) {
+    if (!known.contains(name)) {
+      throw new IllegalArgumentException(
+          "no such %s; %s"
+              .formatted(
+                  kind,
+                  closest(name, known)
+                      .map(meant -> "did you mean " + meant + "?")
+                      .orElse(
+                          known.isEmpty()
+                              ? "the file has none"
+                              : "expected one of " + String.join(", ", known))));
+    }
+    return name;
+  }
 
   /**
    * The candidate that is fewest typos away, if it is near; else one that the word abbreviates or

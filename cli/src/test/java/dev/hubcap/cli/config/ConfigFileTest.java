@@ -29,9 +29,11 @@ class ConfigFileTest {
   @Test
   void nameAndNodesAreEnough() {
     NodeSettings hub =
-        new NodeSettings("hub", "jdbc:postgresql://db0/shop", "u", new Secret(""), true, false);
+        new NodeSettings(
+            "hub", "jdbc:postgresql://db0/shop", "u", new Secret(""), true, false, null);
     NodeSettings spoke =
-        new NodeSettings("s1", "jdbc:postgresql://db1/shop", "u", new Secret(""), false, false);
+        new NodeSettings(
+            "s1", "jdbc:postgresql://db1/shop", "u", new Secret(""), false, false, null);
     Deployment deployment = file.read(SampleFile.MINIMAL);
     assertThat(deployment)
         .isEqualTo(
@@ -189,7 +191,7 @@ class ConfigFileTest {
       retention: { apply: 30 } | retention.apply: a duration needs a unit (ms, s, m, h or d), as in 60s or 7d
       retention: { apply: 0d } | retention.apply: expected more than zero, or Kafka would delete changes before they are read
       retention: { <<: 3 } | retention.<<: expected an alias of keys and values, as in <<: *defaults
-      replicate: { ddl-from: [hub] } | replicate.ddl-from: not supported by this version; remove it
+      replicate: { ddl-from: [hbu] } | replicate.ddl-from[0]: no such node; did you mean hub?
       replicate: { include: a.b } | replicate.include: expected a list, as in ["public.*"]
       replicate: { include: [] } | replicate.include: an empty list would replicate nothing; add a pattern, or remove the key for all tables
       replicate: { include: [a.b, orders] } | replicate.include[1]: expected schema.table, as in public.orders or public.*

@@ -108,9 +108,12 @@ class YamlTest {
         """);
     assertThat(deployment.nodes())
         .containsExactly(
-            new NodeSettings("z", "jdbc:postgresql://z/d", "z", new Secret("pz"), true, false),
-            new NodeSettings("b", "jdbc:postgresql://b/d", "b", new Secret("pz"), false, false),
-            new NodeSettings("a", "jdbc:postgresql://a/d", "b", new Secret("pz"), false, false));
+            new NodeSettings(
+                "z", "jdbc:postgresql://z/d", "z", new Secret("pz"), true, false, null),
+            new NodeSettings(
+                "b", "jdbc:postgresql://b/d", "b", new Secret("pz"), false, false, null),
+            new NodeSettings(
+                "a", "jdbc:postgresql://a/d", "b", new Secret("pz"), false, false, null));
   }
 
   @Test

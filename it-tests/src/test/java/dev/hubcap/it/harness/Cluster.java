@@ -38,6 +38,7 @@ public final class Cluster implements AutoCloseable {
   private final Map<String, Node> nodes = new LinkedHashMap<>();
   private final Map<String, String> logins = new HashMap<>();
   private final Map<String, String> urls = new HashMap<>();
+  private final Map<String, String> nodeKeys = new HashMap<>();
   private final int httpPort = FreePorts.next();
   private final int brokerPort = FreePorts.next();
   private boolean ownBroker;
@@ -108,6 +109,12 @@ public final class Cluster implements AutoCloseable {
     return this;
   }
 
+  /** Replaces the keys that are added to a node, in YAML's flow style. */
+  public Cluster settings(String node, String keys) {
+    nodeKeys.put(node, keys);
+    return this;
+  }
+
   public Cluster environment(Map<String, String> variables) {
     environment = variables;
     return this;
@@ -157,12 +164,13 @@ public final class Cluster implements AutoCloseable {
     nodes.forEach(
         (node, database) ->
             yaml.append(
-                "  %s: { url: \"%s\", %s, hub: %s }\n"
+                "  %s: { url: \"%s\", %s, hub: %s, %s }\n"
                     .formatted(
                         node,
                         urls.getOrDefault(node, database.url()),
                         logins.get(node),
-                        node.equals("hub"))));
+                        node.equals("hub"),
+                        nodeKeys.getOrDefault(node, ""))));
     try {
       Path draft = Files.writeString(dir.resolve("draft"), yaml.append(moreSettings));
       return Files.move(draft, dir.resolve("hubcap.yaml"), StandardCopyOption.ATOMIC_MOVE);

@@ -68,8 +68,27 @@ public sealed interface Change {
      * Every node should hold the keyed row as found here. For a bag it is this node that should
      * lose one copy of the row found, or gain one of the row wanted.
      */
-    REPAIR
+    REPAIR,
+    /**
+     * From the hub, for an {@link Ask}: the row is as found, in the hub's own version. If defaults
+     * were asked for, the row wanted holds them.
+     */
+    ANSWER,
+    /**
+     * From a spoke that has rules for the table: it holds the row found, in its own version, and is
+     * to get what they make of the hub's.
+     */
+    STRAY
   }
+
+  /**
+   * From the router to the hub: report the whole row that has this key. The table is a version with
+   * the hub's ids, which may lack columns.
+   *
+   * @param defaults whether to work out, once, what a new row would get in the columns that it
+   *     lacks
+   */
+  record Ask(int table, Row key, boolean defaults) implements Change {}
 
   /** From a node: it has applied through this SCN, and has reported every miss up to it. */
   record Marker(long scn) implements Change {}

@@ -20,6 +20,7 @@ final class ChangeEncoding {
   private static final int MARKER = 6;
   private static final int COPYING = 7;
   private static final int CONFLICT = 8;
+  private static final int ASK = 9;
 
   private static final List<Change.Reason> REASONS = List.of(Change.Reason.values());
 
@@ -60,6 +61,11 @@ final class ChangeEncoding {
       out.writeEnum(REASONS.indexOf(report.reason()));
       writeRows(out, report.table(), report.key(), report.found(), report.wanted());
       out.writeLong(report.scn());
+    } else if (change instanceof Change.Ask ask) {
+      out.writeIndex(ASK);
+      out.writeInt(ask.table());
+      RowEncoding.write(out, ask.key());
+      out.writeBoolean(ask.defaults());
     } else if (change instanceof Change.Marker marker) {
       out.writeIndex(MARKER);
       out.writeLong(marker.scn());
@@ -109,6 +115,7 @@ final class ChangeEncoding {
               RowEncoding.readOptional(in, limit),
               RowEncoding.readOptional(in, limit),
               in.readLong());
+      case ASK -> new Change.Ask(in.readInt(), RowEncoding.read(in, limit), in.readBoolean());
       case MARKER -> new Change.Marker(in.readLong());
       case COPYING -> new Change.Copying(AvroValues.readString(in), in.readBoolean());
       case CONFLICT ->

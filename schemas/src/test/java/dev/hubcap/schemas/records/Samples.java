@@ -18,6 +18,7 @@ final class Samples {
           new Change.Correction(7, Row.ofText("k"), Row.ofText("x"), null),
           new Change.RowReport(
               Change.Reason.DISCARDED, 8, Row.ofText("k"), null, Row.ofText("w"), 9),
+          new Change.Ask(3, Row.ofText("7"), true),
           new Change.Marker(10),
           new Change.Copying("s2", true),
           new Change.Conflict(
