@@ -67,14 +67,15 @@ final class Session implements AutoCloseable {
     properties.setProperty("connectTimeout", "5");
     properties.setProperty("loginTimeout", "10");
     properties.setProperty("tcpKeepAlive", "true");
-    // A plan that was cached while a table was small would scan it once it is large.
-    properties.setProperty("prepareThreshold", "0");
     // The detail of an error holds row values. It is kept from messages, which reach logs.
     properties.setProperty("logServerErrorDetail", "false");
     try {
-      return new Session(
-          address.node(),
-          requireNonNull(new org.postgresql.Driver().connect(address.url(), properties)));
+      Connection connection =
+          requireNonNull(new org.postgresql.Driver().connect(address.url(), properties));
+      // Whatever the URL says. A plan that was cached while a table was small would scan it once it
+      // is large, and a user's code could put its own statement under the name of a prepared one.
+      connection.unwrap(PGConnection.class).setPrepareThreshold(0);
+      return new Session(address.node(), connection);
     } catch (SQLException e) {
       throw new NodeException(
           NodeException.Kind.UNAVAILABLE,
