@@ -179,10 +179,10 @@ class LogDecoderTest {
       Integer.toUnsignedString(TABLE),
       validFrom,
       """
-      {"schema": "public", "name": "Größe", "key": ["id"], "columns": [
-        {"name": "id", "type": "numeric", "generated": false, "equality": "EXACT"},
-        {"name": "twice", "type": "numeric", "generated": true, "equality": "EXACT"},
-        {"name": "value", "type": "%s", "generated": false, "equality": "EXACT"}]}
+      {"id": "public.Größe", "schema": "public", "name": "Größe", "key": ["id"], "columns": [
+        {"id": "id", "name": "id", "type": "numeric", "generated": false, "equality": "EXACT"},
+        {"id": "twice", "name": "twice", "type": "numeric", "generated": true, "equality": "EXACT"},
+        {"id": "value", "name": "value", "type": "%s", "generated": false, "equality": "EXACT"}]}
       """
           .formatted(valueType)
     };

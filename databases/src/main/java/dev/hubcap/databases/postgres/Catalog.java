@@ -1,9 +1,13 @@
 package dev.hubcap.databases.postgres;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.TableName;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Looks up tables in one node. */
 final class Catalog {
@@ -62,18 +66,46 @@ final class Catalog {
    * @throws NodeException if this node has never had its copy
    */
   boolean takesChanges(TableName table) {
-    if (isReplicated(table)) {
-      return true;
+    return isReplicated(table) || replicated(table.toString()).isPresent();
+  }
+
+  /**
+   * The table that takes the changes for this id, under this node's names. Empty if it has been
+   * dropped everywhere, so that they are moot.
+   *
+   * @throws NodeException if this node has never had its copy
+   */
+  Optional<TableDescription> replicated(String tableId) {
+    Optional<TableDescription> table = find(tableId);
+    if (table.isEmpty()
+        && !session.holds("EXISTS (SELECT FROM hubcap.retired WHERE id = ?)", tableId)) {
+      throw NodeException.refused(
+          "Node %s has no replicated table %s. If the hub has it, hubcap init or hubcap instantiate copies it; otherwise create it on this node under hubcap.tag_transaction."
+              .formatted(session.node(), tableId));
     }
-    if (session.holds(
-        "EXISTS (SELECT FROM hubcap.retired WHERE schema_name = ? AND table_name = ?)",
-        table.schema(),
-        table.table())) {
-      return exists(table);
-    }
-    throw NodeException.refused(
-        "Node %s has no replicated table %s. If the hub has it, hubcap init copies it; otherwise create it on this node under hubcap.tag_transaction."
-            .formatted(session.node(), table));
+    return table;
+  }
+
+  /** A table that has just been excluded still takes the changes that were on their way. */
+  Optional<TableDescription> find(String tableId) {
+    return session.first(
+        "SELECT description FROM hubcap.replicated WHERE id = ? UNION ALL SELECT hubcap.describe(relid) FROM hubcap.retired JOIN pg_class ON oid = relid WHERE id = ?",
+        row -> Json.read(row.getString(1), TableDescription.class),
+        tableId,
+        tableId);
+  }
+
+  /** Gives this node's table of that name the model's id, and those of the given columns. */
+  void takeIds(TableDescription model, List<TableDescription.Column> columns) {
+    session.update(
+        "SELECT hubcap.take_ids(" + OID_BY_NAME + ", ?, ?::jsonb, ?)",
+        model.schema(),
+        model.name(),
+        model.id(),
+        Json.write(
+            columns.stream()
+                .collect(toMap(TableDescription.Column::name, TableDescription.Column::id))),
+        model.droppedColumns().toArray(String[]::new));
   }
 
   TableDescription describe(TableName table) {

@@ -39,7 +39,9 @@ final class DdlReplay {
       }
     }
     finish(
-        finishes.stream().filter(step -> catalog.takesChanges(step.table().tableName())).toList());
+        finishes.stream()
+            .filter(step -> catalog.replicated(step.table().id()).isPresent())
+            .toList());
     List<TableName> doomed =
         drops.stream().map(step -> step.table().tableName()).filter(catalog::isReplicated).toList();
     if (!doomed.isEmpty()) {
@@ -51,6 +53,21 @@ final class DdlReplay {
     provide(table);
     session.execute(DdlText.create(table));
     handOver("TABLE", table.sqlName(), table.owner());
+    catalog.takeIds(table, table.columns());
+  }
+
+  /** Starts to replicate this node's table as the hub's, whether it was copied or was there. */
+  void adopt(TableDescription table) {
+    catalog.adopt(table.tableName());
+    catalog.takeIds(table, table.columns());
+    requireSameEquality(table);
+  }
+
+  /** Learns which ids the hub has used up, so that both give a new table the same one. */
+  void takeRetiredIds(Session hub) {
+    session.update(
+        "SELECT hubcap.retire(?)",
+        (Object) hub.texts("SELECT id FROM hubcap.retired").toArray(String[]::new));
   }
 
   /** Completes tables that {@link #create} made. Parents must come before their children. */
@@ -78,7 +95,7 @@ final class DdlReplay {
 
   private void addColumns(DefinitionStep step) {
     TableDescription table = step.table();
-    if (!catalog.takesChanges(table.tableName())) {
+    if (catalog.replicated(table.id()).isEmpty()) {
       return;
     }
     provide(table);
@@ -102,6 +119,7 @@ final class DdlReplay {
       } else if (column.local()) {
         requireSameFill(table, column, requireNonNull(step.fills()));
       }
+      catalog.takeIds(table, List.of(column));
     }
   }
 
@@ -142,7 +160,7 @@ final class DdlReplay {
   }
 
   /** Which letters have a case depends on the database, and all must agree on what is one key. */
-  void requireSameEquality(TableDescription table) {
+  private void requireSameEquality(TableDescription table) {
     table
         .equality()
         .forEach(

@@ -89,9 +89,9 @@ public final class FirstCopy implements AutoCloseable {
       toCreate.forEach(ddl::create);
       long rows = fill(hub, toFill, listener);
       ddl.finishNew(toCreate);
+      ddl.takeRetiredIds(hub.session());
       for (TableDescription table : lacking) {
-        catalog.adopt(table.tableName());
-        ddl.requireSameEquality(table);
+        ddl.adopt(table);
         if (!joining) {
           hub.point().save(spoke, table.tableName());
           new PostgresErrorQueue(spoke).supersede(table.tableName());

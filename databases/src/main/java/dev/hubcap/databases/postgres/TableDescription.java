@@ -14,13 +14,17 @@ import org.jspecify.annotations.Nullable;
  * A table's definition, as {@code hubcap.describe} gives it. Types, expressions and the names of
  * other objects are SQL that the server wrote, and so are quoted already.
  *
+ * @param id the same on every node and under every name, as is that of each column
+ * @param droppedColumns the ids of columns that have gone everywhere
  * @param equality of each column of the key
  */
 record TableDescription(
+    String id,
     String schema,
     String name,
     String owner,
     List<Column> columns,
+    List<String> droppedColumns,
     Map<String, Equality> equality,
     @Nullable String partitionBy,
     @Nullable String partitionBound,
@@ -36,6 +40,7 @@ record TableDescription(
    * @param sequence the one that the column owns, as a serial or identity column does
    */
   record Column(
+      String id,
       int number,
       String name,
       String type,
@@ -80,6 +85,10 @@ record TableDescription(
 
   Optional<Column> column(String columnName) {
     return columns.stream().filter(column -> column.name().equals(columnName)).findFirst();
+  }
+
+  Optional<Column> columnById(String columnId) {
+    return columns.stream().filter(column -> column.id().equals(columnId)).findFirst();
   }
 
   /** The sequences that it owns or draws from. A name may come twice. */

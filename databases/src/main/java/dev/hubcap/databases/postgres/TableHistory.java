@@ -20,7 +20,8 @@ public final class TableHistory {
   private final Map<Long, NavigableMap<Long, Shape>> shapes = new HashMap<>();
 
   /** What {@code hubcap.shape} gives. */
-  public record Shape(String schema, String name, List<String> key, List<ShapeColumn> columns) {
+  public record Shape(
+      String id, String schema, String name, List<String> key, List<ShapeColumn> columns) {
     /** The version of rows that the origin's functions write. */
     public TableVersion version() {
       return version(new TableName(schema, name), columns.stream().map(ShapeColumn::name).toList());
@@ -37,16 +38,18 @@ public final class TableHistory {
             columns.stream()
                 .filter(known -> known.name().equals(columnName))
                 .findFirst()
-                .orElse(new ShapeColumn(columnName, "unknown", false, Equality.EXACT));
+                .orElse(new ShapeColumn(columnName, columnName, "unknown", false, Equality.EXACT));
         if (!column.generated()) {
-          stored.add(new TableVersion.Column(columnName, column.type(), column.equality()));
+          stored.add(
+              new TableVersion.Column(column.id(), columnName, column.type(), column.equality()));
         }
       }
-      return new TableVersion(table, stored, logged.containsAll(key) ? key : List.of());
+      return new TableVersion(id, table, stored, logged.containsAll(key) ? key : List.of());
     }
   }
 
-  public record ShapeColumn(String name, String type, boolean generated, Equality equality) {}
+  public record ShapeColumn(
+      String id, String name, String type, boolean generated, Equality equality) {}
 
   /** Takes a row of {@code hubcap.table_version}. */
   public void add(Row row) {

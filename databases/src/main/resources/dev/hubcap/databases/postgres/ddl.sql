@@ -343,6 +343,8 @@ BEGIN
     FROM hubcap.replicated WHERE relid = ANY (dropped);
   END IF;
   PERFORM hubcap.forget(rel, NOT hubcap.has_flag('tagged')) FROM unnest(dropped) rel;
+  UPDATE hubcap.retired SET relid = NULL, description = NULL
+  WHERE relid IN (SELECT objid FROM pg_event_trigger_dropped_objects() WHERE classid = 'pg_class'::regclass AND objsubid = 0);
   FOR gone IN DELETE FROM hubcap.sequence
     WHERE seqid IN (SELECT objid FROM pg_event_trigger_dropped_objects() WHERE object_type = 'sequence') RETURNING *
   LOOP

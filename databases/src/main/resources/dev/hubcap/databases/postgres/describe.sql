@@ -188,7 +188,7 @@ $$;
 -- TableDescription.java is the other side of this format.
 CREATE OR REPLACE FUNCTION hubcap.describe(rel oid) RETURNS jsonb
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT jsonb_build_object(
+  SELECT hubcap.with_ids(rel, jsonb_build_object(
     'schema', nspname,
     'name', relname,
     'owner', pg_get_userbyid(relowner),
@@ -214,7 +214,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         AND NOT EXISTS (SELECT FROM pg_constraint
                         WHERE conrelid = rel AND conindid = i.oid AND contype IN ('p', 'u', 'x'))
       ORDER BY i.relname)),
-    'requires', hubcap.requirements(rel))
+    'requires', hubcap.requirements(rel)))
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace, (
     SELECT coalesce(jsonb_agg(name ORDER BY place), '[]') AS names, coalesce(jsonb_object_agg(name, equality), '{}') AS equality
     FROM hubcap.key_columns(rel) WHERE immediate) key
@@ -225,9 +225,10 @@ $$;
 CREATE OR REPLACE FUNCTION hubcap.shape(description jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT jsonb_build_object(
+    'id', coalesce(description ->> 'id', concat(description ->> 'schema', '.', description ->> 'name')),
     'schema', description -> 'schema', 'name', description -> 'name', 'key', description -> 'key',
     'columns', to_jsonb(ARRAY(
-      SELECT jsonb_build_object('name', c -> 'name', 'type', c -> 'type', 'generated', c ->> 'generated' IS NOT NULL,
+      SELECT jsonb_build_object('id', c -> 'id', 'name', c -> 'name', 'type', c -> 'type', 'generated', c ->> 'generated' IS NOT NULL,
         'equality', coalesce(description -> 'equality' ->> (c ->> 'name'), 'EXACT'))
       FROM jsonb_array_elements(description -> 'columns') c)))
 $$;

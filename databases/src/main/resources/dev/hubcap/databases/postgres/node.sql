@@ -127,6 +127,7 @@ BEGIN
   PERFORM hubcap.record_shape(rel, described);
   INSERT INTO hubcap.replicated VALUES (rel, described, statement_timestamp())
   ON CONFLICT (relid) DO UPDATE SET description = described, changed_at = statement_timestamp();
+  DELETE FROM hubcap.retired WHERE id = described ->> 'id';
 END $$;
 
 CREATE OR REPLACE FUNCTION hubcap.publish_table(rel oid) RETURNS void
@@ -143,8 +144,6 @@ BEGIN
     EXECUTE format('ALTER PUBLICATION %I ADD TABLE ONLY %s', slot, rel::regclass);
   END IF;
   PERFORM hubcap.record_table(rel);
-  DELETE FROM hubcap.retired USING hubcap.replicated
-  WHERE relid = rel AND schema_name = description ->> 'schema' AND table_name = description ->> 'name';
 END $$;
 
 -- The event triggers do nothing about DDL that is run between these two.
@@ -174,8 +173,9 @@ END $$;
 
 CREATE OR REPLACE FUNCTION hubcap.forget(rel oid, retire boolean) RETURNS void
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-  WITH gone AS (DELETE FROM hubcap.replicated WHERE relid = rel RETURNING description)
-  INSERT INTO hubcap.retired SELECT description ->> 'schema', description ->> 'name' FROM gone
+  WITH gone AS (DELETE FROM hubcap.replicated WHERE relid = rel RETURNING *)
+  INSERT INTO hubcap.retired SELECT id, c.oid, CASE WHEN c.oid IS NOT NULL THEN description END
+  FROM gone LEFT JOIN pg_class c ON c.oid = relid
   WHERE retire ON CONFLICT DO NOTHING
 $$;
 

@@ -40,7 +40,8 @@ CREATE TABLE IF NOT EXISTS hubcap.instantiation (
 CREATE TABLE IF NOT EXISTS hubcap.replicated (
   relid oid PRIMARY KEY,
   description jsonb NOT NULL,
-  changed_at timestamptz NOT NULL
+  changed_at timestamptz NOT NULL,
+  id text NOT NULL UNIQUE GENERATED ALWAYS AS (description ->> 'id') STORED
 );
 
 -- Lets capture read old WAL with the definition of its time.
@@ -53,9 +54,10 @@ CREATE TABLE IF NOT EXISTS hubcap.table_version (
 
 -- Tables that were dropped everywhere, or excluded, while changes to them may be in flight.
 CREATE TABLE IF NOT EXISTS hubcap.retired (
-  schema_name text,
-  table_name text,
-  PRIMARY KEY (schema_name, table_name)
+  id text PRIMARY KEY,
+  -- An excluded table is still there, and has its ids again if it is selected again.
+  relid oid UNIQUE,
+  description jsonb
 );
 
 -- The error queue: transactions that this node refused.
