@@ -58,7 +58,16 @@ public final class Scripts {
 
   static String install() {
     String script =
-        Stream.of("tables", "ids", "describe", "node", "guards", "roles", "ddl", "sequences", "access")
+        Stream.of(
+                "tables",
+                "ids",
+                "describe",
+                "node",
+                "guards",
+                "roles",
+                "ddl",
+                "sequences",
+                "access")
             .map(Scripts::resource)
             .collect(joining("\n"));
     return fill(
