@@ -150,6 +150,9 @@ final class Dispatch {
 
   private void sendCorrections(List<RoutedChunk> chunks) {
     Member target = origin();
+    if (target.left) {
+      return; // Its topic is about to be deleted.
+    }
     output.toNode(
         target.node, new RoutedRecord(RoutedRecord.ROUTER, null, target.lastSent, chunks));
     target.lastSent = wholeThrough(chunks, target.lastSent);

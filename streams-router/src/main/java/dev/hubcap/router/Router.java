@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -71,12 +72,18 @@ final class Router {
       Member leaver = member(leave.node());
       leaver.left = true;
       leaver.paused = false;
-    } else if (command instanceof RouterCommand.Join join && !byName.containsKey(join.node())) {
+    } else if (command instanceof RouterCommand.Join join && isNew(join)) {
       // A newcomer must not get the second half of a transaction.
       admit(
           new Member(
               members.size(), join, dispatch.scn() + (dispatch.suspended() == null ? 0 : 1)));
     }
+  }
+
+  /** The name of a node that has left can be given again, with another tag. */
+  private boolean isNew(RouterCommand.Join join) {
+    Member known = byName.get(join.node());
+    return known == null || (known.left && !Objects.equals(known.tag, join.tag()));
   }
 
   /** Why nothing more is taken from this origin; null while all is well. */

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -44,9 +45,14 @@ public final class RouterApplication implements AutoCloseable {
       Path stateDir,
       String instanceId,
       Consumer<Throwable> onFailure) {
+    CompletableFuture<KafkaStreams> started = new CompletableFuture<>();
     KafkaStreams streams =
         new KafkaStreams(
-            RouterTopology.build(topics, registry, rules),
+            RouterTopology.build(
+                topics,
+                registry,
+                rules,
+                () -> started.thenAcceptAsync(RouterApplication::renewTask)),
             settings(topics, kafka, stateDir, instanceId));
     streams.setUncaughtExceptionHandler(
         failure -> {
@@ -62,7 +68,20 @@ public final class RouterApplication implements AutoCloseable {
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
     streams.start();
+    started.complete(streams);
     return new RouterApplication(streams);
+  }
+
+  /**
+   * A task commits offsets for every topic that it has ever read from, and fails once one has been
+   * deleted. So a node's leaving closes it in order, which keeps its store, and opens another.
+   */
+  private static synchronized void renewTask(KafkaStreams streams) {
+    try {
+      streams.removeStreamThread();
+    } finally {
+      streams.addStreamThread();
+    }
   }
 
   private static boolean isPassing(Throwable failure) {

@@ -42,13 +42,16 @@ final class RouterProcessor implements RouterOutput {
   private final WireCodec<RouterCommand> commands;
   private final WireCodec<RoutedRecord> routed;
   private final Router router;
+  private final Runnable onLeave;
   private @Nullable Cancellable slicing;
 
   RouterProcessor(
       ProcessorContext<String, byte[]> context,
       Topics topics,
       SchemaRegistry registry,
-      Supplier<ConflictRules> rules) {
+      Supplier<ConflictRules> rules,
+      Runnable onLeave) {
+    this.onLeave = onLeave;
     this.rules = rules;
     this.context = context;
     this.topics = topics;
@@ -78,6 +81,9 @@ final class RouterProcessor implements RouterOutput {
           router.use(rules.get());
         }
         router.command(command, offset);
+        if (command instanceof RouterCommand.Leave) {
+          onLeave.run();
+        }
       } catch (UnreadableRecordException e) {
         throw new IllegalStateException(unreadable(topic, offset, e), e);
       }

@@ -38,7 +38,8 @@ final class RouterTopology {
 
   private RouterTopology() {}
 
-  static Topology build(Topics topics, SchemaRegistry registry, Supplier<ConflictRules> rules) {
+  static Topology build(
+      Topics topics, SchemaRegistry registry, Supplier<ConflictRules> rules, Runnable onLeave) {
     TopicNameExtractor<String, byte[]> topicInKey = (topic, value, context) -> topic;
     // A task takes the input whose next record is oldest. By the wall clock, origins take turns.
     return new Topology()
@@ -51,7 +52,7 @@ final class RouterTopology {
             topics.routerInputs())
         .addProcessor(
             "router",
-            () -> new Entry(task -> new RouterProcessor(task, topics, registry, rules)),
+            () -> new Entry(task -> new RouterProcessor(task, topics, registry, rules, onLeave)),
             "input")
         .addStateStore(
             Stores.keyValueStoreBuilder(

@@ -37,7 +37,8 @@ class RouterTopologyTest {
     settings.setProperty(StreamsConfig.STATE_DIR_CONFIG, state.toString());
     driver =
         new TopologyTestDriver(
-            RouterTopology.build(TOPICS, bench.registry, ConfiguredRules::defaults), settings);
+            RouterTopology.build(TOPICS, bench.registry, ConfiguredRules::defaults, () -> {}),
+            settings);
     WireCodec<RouterCommand> commands = new WireCodec<>(RouterCommand.FORMAT, bench.registry);
     Stream.of(new RouterCommand.Join("hub", null, 0), new RouterCommand.Join("s3", Tag.ofBit(2), 0))
         .forEach(join -> send(TOPICS.control(), commands.encode(TOPICS.control(), join)));

@@ -89,6 +89,11 @@ public final class ConnectClient {
     transport.send("PUT", path(connector) + "/stop", null).accepted();
   }
 
+  /** Deletes the offsets of a connector that is stopped. */
+  public void resetOffsets(String connector) {
+    transport.send("DELETE", path(connector) + "/offsets", null).accepted();
+  }
+
   /** Restarts whichever of the connector and its task has failed. */
   public void restartFailed(String connector) {
     transport

@@ -38,8 +38,11 @@ public record RouterState(
   /** The lists of keys that are in the window, and how many rows it holds. */
   public record WindowState(long firstList, long endList, long rows) {}
 
+  /** The latest that has joined under this name. */
   public Optional<MemberState> member(String node) {
-    return members.stream().filter(member -> member.node().equals(node)).findFirst();
+    return members.stream()
+        .filter(member -> member.node().equals(node))
+        .reduce((earlier, later) -> later);
   }
 
   public boolean isSendingFrom(String node) {
