@@ -103,6 +103,12 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <!-- What CEL needs. Debezium brings an older one, for a decoder that is not used. -->
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>4.36.2</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka_2.13</artifactId>
         <version>${kafka.version}</version>

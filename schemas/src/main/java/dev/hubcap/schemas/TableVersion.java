@@ -1,6 +1,7 @@
 package dev.hubcap.schemas;
 
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * One entry of the dictionary: the columns that a table's rows carry, in their order. Generated
@@ -59,6 +60,11 @@ public record TableVersion(String id, TableName name, List<Column> columns, List
 
   public List<String> columnIds() {
     return columns.stream().map(Column::id).toList();
+  }
+
+  /** The same with fewer columns. The key must be among them. */
+  public TableVersion keeping(Predicate<Column> kept) {
+    return new TableVersion(id, name, columns.stream().filter(kept).toList(), key);
   }
 
   /** For each of the other version's columns, its place here, or -1. */

@@ -1,6 +1,7 @@
 package dev.hubcap.cli.config;
 
 import dev.hubcap.router.conflict.Rule;
+import dev.hubcap.router.rules.RuleBook;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,6 +18,7 @@ public record Deployment(
     TableSelection replicate,
     SequenceSettings sequences,
     List<Rule> conflicts,
+    RuleBook rules,
     List<NodeSettings> nodes) {
   public Deployment {
     conflicts = List.copyOf(conflicts);

@@ -23,8 +23,9 @@ final class DeploymentReader {
           "replicate",
           "sequences",
           "conflicts",
+          "groups",
           "on-error");
-  private static final Set<String> UNSUPPORTED = Set.of("connect", "registry", "groups");
+  private static final Set<String> UNSUPPORTED = Set.of("connect", "registry");
   private static final String DEFAULT_HTTP = "127.0.0.1:8470";
   private static final Retention DEFAULT_RETENTION =
       new Retention(Duration.ofDays(7), Duration.ofDays(30), Duration.ofDays(30));
@@ -69,10 +70,11 @@ final class DeploymentReader {
             .map(value -> ConflictsReader.read(value, file, nodeNames(block)))
             .orElse(List.of());
     boolean stopsOnError = NodesReader.stopsOnError(block, false);
+    RuleBookReader rules = new RuleBookReader(file, block);
     Optional<List<NodeSettings>> nodes =
         block
             .required("nodes", "a hub and at least one spoke")
-            .flatMap(value -> NodesReader.read(value, stopsOnError));
+            .flatMap(value -> NodesReader.read(value, stopsOnError, rules));
 
     http.ifPresent(
         web ->
@@ -91,6 +93,7 @@ final class DeploymentReader {
             replicate,
             sequences,
             conflicts,
+            rules.book(),
             nodes.orElseThrow()));
   }
 

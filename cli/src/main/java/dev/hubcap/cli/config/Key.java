@@ -41,7 +41,17 @@ record Key(String name, int column, Doubt doubt) {
           "by",
           "whole-row",
           "resolver",
-          "jar");
+          "jar",
+          "group",
+          "event",
+          "tag",
+          "where",
+          "when",
+          "transformer",
+          "rename-schema",
+          "rename-table",
+          "type",
+          "value");
 
   static List<Key> of(MappingNode map) {
     boolean braces = map.getFlowStyle() == FlowStyle.FLOW;

@@ -11,24 +11,36 @@ import org.jspecify.annotations.Nullable;
 /** Reads the {@code nodes} block and checks the nodes against each other. */
 final class NodesReader {
   private static final List<String> KEYS =
-      List.of("url", "user", "password", "hub", "on-error", "on-event");
-  private static final Set<String> UNSUPPORTED = Set.of("group", "vars", "send", "receive");
+      List.of(
+          "url",
+          "user",
+          "password",
+          "hub",
+          "on-error",
+          "on-event",
+          "group",
+          "vars",
+          "send",
+          "receive");
 
   private final List<NodeSettings> nodes = new ArrayList<>();
   private final Map<String, String> bySlot = new HashMap<>();
   private final Map<PostgresUrl.Database, String> byDatabase = new HashMap<>();
   private final boolean stopsByDefault;
+  private final RuleBookReader rules;
   private @Nullable String hub;
   private boolean hubMayBeUnread;
 
-  private NodesReader(boolean stopsByDefault) {
+  private NodesReader(boolean stopsByDefault, RuleBookReader rules) {
+    this.rules = rules;
     this.stopsByDefault = stopsByDefault;
   }
 
-  static Optional<List<NodeSettings>> read(Setting setting, boolean stopsByDefault) {
+  static Optional<List<NodeSettings>> read(
+      Setting setting, boolean stopsByDefault, RuleBookReader rules) {
     return setting
         .block("NAME: { url: ..., user: ... }")
-        .flatMap(block -> new NodesReader(stopsByDefault).readAll(setting, block));
+        .flatMap(block -> new NodesReader(stopsByDefault, rules).readAll(setting, block));
   }
 
   private Optional<List<NodeSettings>> readAll(Setting setting, Block block) {
@@ -39,7 +51,7 @@ final class NodesReader {
               ? entry.value().block("{ url: ..., user: ... }")
               : Optional.empty();
       hubMayBeUnread |= node.isEmpty();
-      node.ifPresent(keys -> readNode(entry.key().name(), keys.allow(KEYS, UNSUPPORTED)));
+      node.ifPresent(keys -> readNode(entry.key().name(), keys.allow(KEYS, Set.of())));
     }
     if (block.entries().size() < 2) {
       setting.report("expected a hub and at least one spoke");
@@ -75,6 +87,7 @@ final class NodesReader {
             .flatMap(value -> value.parse(NodesReader::user));
     Optional<Secret> password = node.parse("password", Secret::new, new Secret(""));
     boolean isHub = isHub(name, node);
+    rules.readNode(name, node, isHub);
     boolean stops = stopsOnError(node, stopsByDefault);
     String handler =
         node.optional("on-event").flatMap(value -> value.parse(NodesReader::function)).orElse(null);

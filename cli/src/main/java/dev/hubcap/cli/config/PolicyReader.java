@@ -119,7 +119,7 @@ final class PolicyReader {
         .orElse("expected one of " + String.join(", ", known));
   }
 
-  private static String className(String text) {
+  static String className(String text) {
     if (NAMES.contains(text)) {
       throw new IllegalArgumentException(
           "expected a Java class; did you mean resolve: " + text + "?");

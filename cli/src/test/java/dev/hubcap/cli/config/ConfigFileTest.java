@@ -2,6 +2,7 @@ package dev.hubcap.cli.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hubcap.router.rules.RuleBook;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,6 +48,7 @@ class ConfigFileTest {
                 new TableSelection(List.of("*.*"), List.of()),
                 new SequenceSettings(64, List.of()),
                 List.of(),
+                RuleBook.EMPTY,
                 List.of(hub, spoke)));
     assertThat(deployment.hub()).isEqualTo(hub);
     assertThat(deployment.spokes()).containsExactly(spoke);
@@ -143,7 +145,7 @@ class ConfigFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"connect", "registry", "groups"})
+  @ValueSource(strings = {"connect", "registry"})
   void unsupportedKeysAreNeverIgnored(String key) {
     assertThat(file.problems(SampleFile.MINIMAL + key + ":"))
         .isEqualTo("5: " + key + ": not supported by this version; remove it");
@@ -169,7 +171,7 @@ class ConfigFileTest {
       textBlock =
           """
       name: other | name: already given on line 1; keep one
-      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate, sequences, conflicts, on-error
+      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate, sequences, conflicts, groups, on-error
       data_dir: x | data_dir: unknown key; did you mean data-dir?
       data-dir: ~/x | data-dir: ~ is not expanded; write ${HOME}
       data-dir: ${EMPTY} | data-dir: expected a directory, as in ./data

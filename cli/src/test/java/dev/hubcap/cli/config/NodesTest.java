@@ -119,11 +119,4 @@ class NodesTest {
         .isEqualTo(
             "5: nodes.s_1: differs from node s-1 only in - and _, so both would get the same slot name; rename one");
   }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"group", "vars", "send", "receive"})
-  void unsupportedKeysAreNeverIgnored(String key) {
-    assertThat(file.problems(SampleFile.OPEN_NODE + "    " + key + ": x"))
-        .isEqualTo("8: nodes.s2." + key + ": not supported by this version; remove it");
-  }
 }

@@ -38,7 +38,9 @@ public final class ConfiguredRules implements ConflictRules {
    * @throws IllegalArgumentException with a message for the user, if one cannot be loaded
    */
   public static ConfiguredRules of(List<Rule> rules) {
-    return new ConfiguredRules(rules, ResolverJar::load);
+    return new ConfiguredRules(
+        rules,
+        named -> UserJar.load(ConflictResolver.class, "resolver", named.className(), named.jar()));
   }
 
   /** Different columns merge, and a clash goes to the later commit. */

@@ -24,7 +24,8 @@ public record TableGlob(String text) {
         && matches(text.substring(dot + 1), name.table());
   }
 
-  private static boolean matches(String glob, String name) {
+  /** Matches one part of a name. */
+  public static boolean matches(String glob, String name) {
     return Stream.of(glob.split("\\*", -1))
         .map(Pattern::quote)
         .collect(joining(".*", "(?s)", ""))

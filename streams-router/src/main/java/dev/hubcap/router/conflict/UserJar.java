@@ -1,33 +1,34 @@
 package dev.hubcap.router.conflict;
 
-import dev.hubcap.api.ConflictResolver;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.jar.JarFile;
 import org.jspecify.annotations.Nullable;
 
-/** Loads a user's resolver from its jar. */
-final class ResolverJar {
-  private ResolverJar() {}
+/** Loads a user's class from its jar. */
+public final class UserJar {
+  private UserJar() {}
 
-  /** The class loader stays open, since the resolver may need further classes at any time. */
-  static ConflictResolver load(Policy.Resolver named) {
-    if (!Files.isRegularFile(named.jar())) {
+  /** The class loader stays open, since the class may need others at any time. */
+  public static <T> T load(Class<T> wanted, String role, String className, Path jar) {
+    String named = "%s %s from %s".formatted(role, className, jar);
+    if (!Files.isRegularFile(jar)) {
       throw refusal(named, "there is no such file. Correct the path", null);
     }
     try {
       // A class loader would pass over a damaged jar in silence.
-      new JarFile(named.jar().toFile()).close();
-      URL[] path = {named.jar().toUri().toURL()};
-      ClassLoader loader = new URLClassLoader(path, ConflictResolver.class.getClassLoader());
-      Class<?> type = Class.forName(named.className(), true, loader);
-      if (!ConflictResolver.class.isAssignableFrom(type)) {
-        throw refusal(named, "it must implement " + ConflictResolver.class.getName(), null);
+      new JarFile(jar.toFile()).close();
+      URL[] path = {jar.toUri().toURL()};
+      ClassLoader loader = new URLClassLoader(path, wanted.getClassLoader());
+      Class<?> type = Class.forName(className, true, loader);
+      if (!wanted.isAssignableFrom(type)) {
+        throw refusal(named, "it must implement " + wanted.getName(), null);
       }
-      return type.asSubclass(ConflictResolver.class).getConstructor().newInstance();
+      return type.asSubclass(wanted).getConstructor().newInstance();
     } catch (IOException e) {
       throw refusal(named, "the file cannot be read as a jar (" + e.getMessage() + ")", e);
     } catch (ClassNotFoundException e) {
@@ -47,9 +48,7 @@ final class ResolverJar {
   }
 
   private static IllegalArgumentException refusal(
-      Policy.Resolver named, String why, @Nullable Throwable cause) {
-    return new IllegalArgumentException(
-        "Cannot load the resolver %s from %s: %s.".formatted(named.className(), named.jar(), why),
-        cause);
+      String named, String why, @Nullable Throwable cause) {
+    return new IllegalArgumentException("Cannot load the %s: %s.".formatted(named, why), cause);
   }
 }
