@@ -1,5 +1,6 @@
 package dev.hubcap.schemas;
 
+import java.util.stream.Stream;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -67,7 +68,13 @@ public record TableVersion(String id, TableName name, List<Column> columns, List
     return new TableVersion(id, name, columns.stream().filter(kept).toList(), key);
   }
 
-  /** For each of the other version's columns, its place here, or -1. */
+  /** The same with those of the columns that it lacks, at its end. */
+public TableVersion with(List<Column> more) {
+  List<String> ids = columnIds();
+  return new TableVersion(id, name, Stream.concat(columns.stream(), more.stream().filter(column -> !ids.contains(column.id())).distinct()).toList(), key);
+}
+
+/** For each of the other version's columns, its place here, or -1. */
   public int[] placesOf(TableVersion other) {
     return other.columnIds().stream().mapToInt(columnIds()::indexOf).toArray();
   }

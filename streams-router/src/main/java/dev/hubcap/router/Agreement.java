@@ -22,19 +22,22 @@ import org.jspecify.annotations.Nullable;
 final class Agreement {
   final Window window;
   final Dispatch dispatch;
+final Shares shares;
+final RouterQueue queue;
+final Deliveries deliveries;
+final TailoredCorrections tailored;
   private final List<Member> members;
   private final Set<ProtocolRule> protocol;
   private ConflictRules rules;
 
   Agreement(
       Window window,
-      Dispatch dispatch,
-      List<Member> members,
+      Dispatch dispatch, Shares shares, RouterQueue queue, List<Member> members,
       ConflictRules rules,
       Set<ProtocolRule> protocol) {
     this.window = window;
     this.dispatch = dispatch;
-    this.members = members;
+    this.shares = shares; this.queue = queue; this.deliveries = new Deliveries(window, dispatch, shares, queue, members); this.tailored = new TailoredCorrections(window, dispatch, shares, deliveries); this.members = members;
     this.rules = rules;
     this.protocol = protocol;
   }
@@ -43,7 +46,9 @@ final class Agreement {
     rules = next;
   }
 
-  boolean follows(ProtocolRule rule) {
+  Member hub() { return members.stream().filter(Member::isHub).findFirst().orElseThrow(); }
+
+boolean follows(ProtocolRule rule) {
     return protocol.contains(rule);
   }
 
@@ -65,13 +70,20 @@ final class Agreement {
 
   /** Makes an entry current, in a version that a change or a report has, and keeps it. */
   void open(WindowEntry entry, RoutedTable table, @Nullable Row donor) {
-    entry.catchUp(window.truncations(table));
-    entry.widenTo(table, donor);
-    if (table.id != entry.table.id) {
-      entry.lastNarrow = dispatch.scn();
-    }
-    window.touch(entry);
-  }
+    widen(entry, table, donor);
+if (table.id != entry.table.id && !table.hasAllColumnsOf(entry.table)) { entry.lastNarrow = dispatch.scn(); }
+}
+
+/** The same where nothing will be sent in that version. */
+void widen(WindowEntry entry, RoutedTable table, @Nullable Row donor) {
+  entry.catchUp(window.truncations(table));
+  entry.widenTo(window.covering(entry.table, table), donor);
+  window.touch(entry);
+}
+
+void end() { deliveries.deliver(dispatch.takeBroadcast()); dispatch.end(); }
+
+void suspend() { deliveries.deliver(dispatch.takeBroadcast()); dispatch.suspend(); }
 
   /** Whether something that the origin has not yet applied may change its row. */
   boolean isCrossed(WindowEntry entry) {
@@ -107,7 +119,12 @@ final class Agreement {
 
   /** Sends the origin the step from what it holds to the agreed row. */
   void correct(WindowEntry entry, RoutedTable table, @Nullable Row held) {
-    // An absent row must get every column, also those that the origin had not heard of.
+    if (shares.covers(dispatch.origin(), entry.table)) {
+  // A copy of the hub can hold a row that has since lost a conflict, and with it its place in the share.
+  tailored.correctShown(entry, table, held, entry.wasCorrectedAt(hub()));
+  return;
+}
+// An absent row must get every column, also those that the origin had not heard of.
     RoutedTable version = held == null ? entry.table : table;
     Row agreed = entry.rowIn(version);
     WindowEntry.Link link = entry.link(dispatch.origin());

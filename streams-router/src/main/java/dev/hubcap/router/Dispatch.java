@@ -1,5 +1,8 @@
 package dev.hubcap.router;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.schemas.Tag;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Numbers the router's transactions and addresses what they hold. Each has three streams under one
  * SCN: changes for the journal and every node but the origin, corrections for the origin, and
- * entries for the conflict log.
+ * entries for the conflict log. A spoke with rules has a stream of its own in place of the first.
  */
 final class Dispatch {
   private final RouterOutput output;
@@ -22,6 +25,10 @@ final class Dispatch {
   private final Outlet changes;
   private final Outlet corrections;
   private final Outlet conflicts;
+private final Shares shares;
+private final int chunkBytes;
+private final Map<Member, Outlet> tailored = new LinkedHashMap<>();
+private final List<Change> broadcast = new ArrayList<>();
   private long scn;
   private long lastJournalled;
   private long lastConflict;
@@ -29,9 +36,11 @@ final class Dispatch {
   private RouterState.@Nullable Sending suspended;
   private @Nullable Member origin;
   private boolean byRouter;
-  private long timeMicros;
+  private Commit commit = new Commit(0, 0, 0);
+private @Nullable Tag userTag;
+private boolean takesScn;
 
-  Dispatch(RouterOutput output, List<Member> members, RouterState state, int chunkBytes) {
+  Dispatch(RouterOutput output, List<Member> members, Shares shares, RouterState state, int chunkBytes) { this.shares = shares; this.chunkBytes = chunkBytes;
     this.changes = new Outlet(chunkBytes, this::sendChanges);
     this.corrections = new Outlet(chunkBytes, this::sendCorrections);
     this.conflicts = new Outlet(chunkBytes, this::sendConflicts);
@@ -45,7 +54,7 @@ final class Dispatch {
   }
 
   RouterState state(
-      RouterState.@Nullable Sweep sweep, RouterState.WindowState window, long commandOffset) {
+      RouterState.@Nullable Sweep sweep, RouterState.WindowState window, long commandOffset, RouterQueue queue) {
     return new RouterState(
         scn,
         lastJournalled,
@@ -54,8 +63,7 @@ final class Dispatch {
         sweep,
         window,
         answers,
-        commandOffset,
-        members.stream().map(Member::state).toList());
+        commandOffset, shares.digest(), queue.lastId(), queue.state(), members.stream().map(Member::state).toList());
   }
 
   /** The large transaction that is half out. */
@@ -72,41 +80,59 @@ final class Dispatch {
     return requireNonNull(origin);
   }
 
-  Stamp stamp() {
-    return new Stamp(origin().number, timeMicros, scn());
-  }
+  Commit commit() { return commit; }
+
+@Nullable Tag userTag() { return userTag; }
+
+Stamp stamp() { return new Stamp(origin().number, commit.timeMicros(), scn()); }
+
+/** Whether what goes to the others goes to this node. */
+boolean reaches(Member node) { return reaches(node, scn()); }
 
   /**
    * Opens a transaction, or goes on with the suspended one. It is the router's own if it answers a
    * node's reports, and then does not bear that node's name or tag.
    */
-  void begin(Member from, Commit commit, boolean answersReports) {
+  void begin(Member from, Commit next, @Nullable Tag tag, boolean answersReports) {
     RouterState.Sending sending =
         suspended == null ? new RouterState.Sending(from.node, answersReports, 0, 0, 0) : suspended;
     if (sending.byRouter() != byRouter) {
-      changes.flush();
-    }
+      flushChanges(); }
     origin = from;
     byRouter = sending.byRouter();
-    timeMicros = commit.timeMicros();
-    changes.resume(scn(), commit, sending.changeChunks());
-    corrections.resume(scn(), commit, sending.correctionChunks());
-    conflicts.resume(scn(), commit, sending.conflictChunks());
+    commit = next; userTag = tag; takesScn = false;
+changes.resume(scn(), commit, tag, sending.changeChunks());
+corrections.resume(scn(), commit, null, sending.correctionChunks());
+conflicts.resume(scn(), commit, null, sending.conflictChunks());
+for (int number = 0; !shares.isEmpty() && number < members.size(); number++) {
+  Member node = members.get(number);
+  if (!shares.receivesWhole(node)) {
+    tailored.computeIfAbsent(node, unused -> new Outlet(chunkBytes, chunks -> sendTo(node, chunks))).resume(scn(), commit, tag, node.openChunks);
+  }
+}
   }
 
   void toOthers(Change change) {
-    changes.add(change);
-  }
+    changes.add(change); if (!tailored.isEmpty()) { broadcast.add(change); } }
 
-  void toOrigin(Change.Correction correction) {
-    corrections.add(correction);
-  }
+/** What has gone to the others since the last call, for the spokes with rules. */
+List<Change> takeBroadcast() { List<Change> taken = List.copyOf(broadcast); broadcast.clear(); return taken; }
+
+void toNode(Member node, Change change) { requireNonNull(tailored.get(node)).add(change); }
+
+/** Only between transactions, and after a flush. */
+void forgetTailoring() { tailored.clear(); }
+
+/** Has the transaction take its SCN even if it sends nothing. */
+void takeScn() { takesScn = true; }
+
+  void toOrigin(Change change) { corrections.add(change); }
 
   void log(Change.Conflict conflict) {
     conflicts.add(conflict);
   }
 
-  void suspend() {
+  void suspend() { tailored.forEach((node, outlet) -> node.openChunks = outlet.suspend());
     suspended =
         new RouterState.Sending(
             origin().node, byRouter, changes.suspend(), corrections.suspend(), conflicts.suspend());
@@ -114,10 +140,10 @@ final class Dispatch {
 
   /** A transaction that sent nothing takes no SCN. */
   void end() {
-    boolean changed = changes.end();
+    tailored.forEach((node, outlet) -> { outlet.end(); node.openChunks = 0; });
+boolean changed = changes.end();
     boolean corrected = corrections.end();
-    if (conflicts.end() || changed || corrected) {
-      scn++;
+    if (conflicts.end() || changed || corrected || takesScn) { scn++;
     }
     if (byRouter && (changed || corrected)) {
       answers++;
@@ -126,27 +152,36 @@ final class Dispatch {
   }
 
   /** Must come before a transaction of another origin begins. */
-  void flush() {
-    changes.flush();
+  void flush() { flushChanges();
     corrections.flush();
     conflicts.flush();
   }
 
-  private void sendChanges(List<RoutedChunk> chunks) {
-    Member from = origin();
-    String name = byRouter ? RoutedRecord.ROUTER : from.node;
-    Tag tag = byRouter ? null : from.tag;
-    output.toJournal(new RoutedRecord(name, tag, lastJournalled, chunks));
-    lastJournalled = wholeThrough(chunks, lastJournalled);
-    for (Member target : members) {
-      if (!target.left && !target.isOriginOf(from.tag) && chunks.get(0).scn() >= target.firstScn) {
-        from.bytes +=
-            output.toNode(target.node, new RoutedRecord(name, tag, target.lastSent, chunks));
-        from.records++;
-        target.lastSent = wholeThrough(chunks, target.lastSent);
-      }
-    }
+  private void flushChanges() { changes.flush(); tailored.values().forEach(Outlet::flush); }
+
+private void sendChanges(List<RoutedChunk> chunks) {
+  output.toJournal(record(lastJournalled, chunks));
+  lastJournalled = wholeThrough(chunks, lastJournalled);
+  for (Member target : members) {
+    if (shares.receivesWhole(target)) { sendTo(target, chunks); }
   }
+}
+
+private void sendTo(Member target, List<RoutedChunk> chunks) {
+  if (reaches(target, chunks.get(0).scn())) {
+    origin().bytes += output.toNode(target.node, record(target.lastSent, chunks));
+    origin().records++;
+    target.lastSent = wholeThrough(chunks, target.lastSent);
+  }
+}
+
+private boolean reaches(Member target, long first) {
+  return !target.left && !target.isOriginOf(origin().tag) && first >= target.firstScn;
+}
+
+private RoutedRecord record(long previous, List<RoutedChunk> chunks) {
+  return byRouter ? new RoutedRecord(RoutedRecord.ROUTER, null, previous, chunks) : new RoutedRecord(origin().node, origin().tag, previous, chunks);
+}
 
   private void sendCorrections(List<RoutedChunk> chunks) {
     Member target = origin();

@@ -31,6 +31,8 @@ final class Member {
   long captured;
   long records;
   long bytes;
+int openChunks;
+final Screen screen;
 
   Member(int number, RouterCommand.Join join, long firstScn) {
     this.number = number;
@@ -39,7 +41,7 @@ final class Member {
     this.tag = join.tag();
     this.firstScn = firstScn;
     this.accepted = join.position();
-    this.routed = join.position();
+    this.routed = join.position(); this.screen = new Screen();
   }
 
   Member(int number, MemberState state) {
@@ -60,7 +62,7 @@ final class Member {
     failure = state.failure();
     captured = state.captured();
     records = state.records();
-    bytes = state.bytes();
+    bytes = state.bytes(); openChunks = state.openChunks(); screen = new Screen(state.screened());
   }
 
   MemberState state() {
@@ -80,8 +82,7 @@ final class Member {
         left,
         failure,
         captured,
-        records,
-        bytes);
+        records, bytes, openChunks, screen.state());
   }
 
   /** The rule that stops echoes: the hub made the untagged changes, a spoke those with its bit. */

@@ -1,5 +1,7 @@
 package dev.hubcap.router;
 
+import org.jspecify.annotations.Nullable;
+import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Chunk;
 import dev.hubcap.schemas.records.ChunkCutter;
@@ -24,9 +26,9 @@ final class Outlet {
     this.records = records;
   }
 
-  void resume(long nextScn, Commit commit, int chunksOut) {
+  void resume(long nextScn, Commit commit, @Nullable Tag userTag, int chunksOut) {
     scn = nextScn;
-    cutter.resume(commit, chunksOut);
+    cutter.resume(commit, chunksOut); if (userTag != null) { cutter.tag(userTag); }
   }
 
   void add(Change change) {

@@ -1,5 +1,7 @@
 package dev.hubcap.router;
 
+import java.util.HashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -20,6 +22,7 @@ final class RoutedTable {
   final TableVersion version;
   final RowKeys keys;
   private final byte[] rowPrefix;
+private final Map<Integer, int[]> places = new HashMap<>();
 
   RoutedTable(int id, TableVersion version) {
     this.id = id;
@@ -51,16 +54,20 @@ final class RoutedTable {
     return new WindowKey(bytes.array());
   }
 
-  byte[] truncationsKey() {
+  WindowKey windowKeyOf(Row row) { return windowKey(keys.keyOf(row)); }
+
+byte[] truncationsKey() {
     return hash('T', Stream.of(version.id()));
   }
 
-  /** For each of the given table's columns, its place here, or -1. */
+  /** For each of the given table's columns, its place here, or -1. Nobody changes the array. */
   int[] placesOf(RoutedTable other) {
-    return version.placesOf(other.version);
+    return places.computeIfAbsent(other.id, unused -> version.placesOf(other.version));
   }
 
-  private static byte[] hash(char kind, Stream<String> names) {
+  boolean hasAllColumnsOf(RoutedTable other) { return Arrays.stream(placesOf(other)).allMatch(place -> place >= 0); }
+
+private static byte[] hash(char kind, Stream<String> names) {
     try {
       byte[] digest =
           MessageDigest.getInstance("SHA-256").digest(names.collect(joining("\0")).getBytes(UTF_8));

@@ -1,5 +1,7 @@
 package dev.hubcap.router;
 
+import java.util.Optional;
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.records.CaptureRecord;
@@ -36,7 +38,12 @@ final class Router {
   private final Dispatch dispatch;
   private final Agreement agreement;
   private final TransactionRouting routing;
+private final Shares shares;
+private final RouterQueue queue;
+private final Screening screening;
+private final Retrying retrying;
   private long commandOffset;
+private boolean news;
 
   Router(
       RouterStore store,
@@ -49,15 +56,17 @@ final class Router {
     this.store = store;
     state.members().forEach(member -> admit(new Member(members.size(), member)));
     this.window = new Window(store.disk(), dictionary, state.window());
-    this.dispatch = new Dispatch(output, members, state, chunkBytes);
-    this.agreement = new Agreement(window, dispatch, members, rules, protocol);
+    this.shares = new Shares(store.disk(), window); this.queue = new RouterQueue(store.disk(), window, state);
+this.dispatch = new Dispatch(output, members, shares, state, chunkBytes);
+this.agreement = new Agreement(window, dispatch, shares, queue, members, rules, protocol);
+this.screening = new Screening(agreement, store, members); this.retrying = new Retrying(agreement);
     this.routing = new TransactionRouting(agreement, byName, state.sweep());
     this.commandOffset = state.commandOffset();
   }
 
   /** Between calls, this and the disk are all that the router is. */
   RouterState state() {
-    return dispatch.state(routing.sweep(), window.state(), commandOffset);
+    return dispatch.state(routing.sweep(), window.state(), commandOffset, queue);
   }
 
   void use(ConflictRules rules) {
@@ -71,8 +80,10 @@ final class Router {
     } else if (command instanceof RouterCommand.Leave leave) {
       Member leaver = member(leave.node());
       leaver.left = true;
-      leaver.paused = false;
-    } else if (command instanceof RouterCommand.Join join && isNew(join)) {
+      leaver.paused = false; queue.request(parked -> parked.node().equals(leave.node()) && !parked.sending(), ParkedAtRouter.Request.DISCARD);
+} else if (command instanceof RouterCommand.UseRules rules) { shares.give(rules.book());
+} else if (command instanceof RouterCommand.Resolve resolve) {
+ queue.request(parked -> parked.id() == resolve.id(), resolve.discard() ? ParkedAtRouter.Request.DISCARD : ParkedAtRouter.Request.RETRY); } else if (command instanceof RouterCommand.Join join && isNew(join)) {
       // A newcomer must not get the second half of a transaction.
       admit(
           new Member(
@@ -107,14 +118,17 @@ final class Router {
         store.complete(
             origin.node,
             chunk.commit().position(),
-            new RouterStore.Completion(captured.session(), chunk.userTag() != null));
+            new RouterStore.Completion(captured.session(), chunk.userTag()));
       }
     }
     return verdict;
   }
 
-  boolean hasWork() {
-    return isBusy() || turns.stream().anyMatch(Router::isReady) || canForget();
+  /** Whether someone may be waiting to hear of what happened since the last call, as of any heartbeat. */
+boolean takeNews() { boolean any = news; news = false; return any; }
+
+boolean hasWork() {
+    return isBusy() || turns.stream().anyMatch(this::isReady) || canForget();
   }
 
   /**
@@ -123,7 +137,7 @@ final class Router {
    */
   void drain(long budgetBytes) {
     long spent = 0;
-    while (spent < budgetBytes && (isBusy() || turns.stream().anyMatch(Router::isReady))) {
+    while (spent < budgetBytes && (isBusy() || turns.stream().anyMatch(this::isReady))) {
       spent += BYTES_PER_STEP + step();
       dispatch.flush();
       window.save(dispatch.suspended() == null ? dispatch.scn() - 1 : dispatch.scn());
@@ -139,71 +153,53 @@ final class Router {
     if (sending == null && routing.sweep() != null) {
       return routing.sweepOneList();
     }
-    Member origin = sending == null ? nextInTurn() : member(sending.origin());
-    CaptureRecord record = store.dequeue(origin.node, origin.queueHead++);
-    return record.lastChunk().isWhole() ? sendWhole(origin, record) : sendPart(origin, record);
-  }
+    if (sending == null && shares.hasWaiting()) { takeUpRules(); return 0; }
+Optional<RouterQueue.Item> requested = queue.requested();
+if (sending == null && requested.isPresent()) {
+  return BYTES_PER_STEP * retrying.step(requested.get(), member(requested.get().first.node()));
+}
+Member origin = sending == null ? nextInTurn() : member(sending.origin());
+return sending == null && screening.isDue(origin) ? screening.step(origin) : send(origin);
+}
 
-  private long sendWhole(Member origin, CaptureRecord record) {
-    List<Chunk> chunks = record.chunks();
-    long bytes = 0;
-    for (int next = 0; next < chunks.size(); next++) {
-      if (routing.sweep() != null) {
-        store.enqueue(
-            --origin.queueHead,
-            new CaptureRecord(
-                origin.node, record.session(), origin.routed, chunks.subList(next, chunks.size())));
-        break;
-      }
-      Chunk chunk = chunks.get(next);
-      if (chunk.userTag() == null) {
-        routing.route(origin, chunk, new ChangeReader().read(chunk));
-      }
-      origin.routed = chunk.commit().position();
-      bytes += chunk.byteCount();
-    }
-    return bytes;
-  }
+/** What a send rule held up gets another chance under the new ones. */
+private void takeUpRules() {
+  shares.takeUpWaiting();
+  dispatch.forgetTailoring();
+  members.forEach(member -> member.screen.reset());
+  queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
+}
 
-  private long sendPart(Member origin, CaptureRecord first) {
-    Chunk chunk = first.lastChunk();
-    long position = chunk.commit().position();
-    RouterStore.Completion completion = store.completion(origin.node, position);
-    long bytes = chunk.byteCount();
-    if (completion == null || completion.session() != first.session()) {
-      return bytes; // Left by a session that ended early. Another one brought the whole
-      // transaction.
+private long send(Member origin) {
+  List<Piece> pieces = store.pieces(origin.node, () -> store.dequeue(origin.node, origin.queueHead++));
+  long bytes = 0;
+  for (int next = 0; next < pieces.size(); next++) {
+    Piece piece = pieces.get(next);
+    long position = piece.chunk().commit().position();
+    if (next > 0 && (routing.sweep() != null || !screening.isCleared(origin, position))) {
+      List<Chunk> rest = pieces.stream().skip(next).map(Piece::chunk).toList();
+      store.enqueue(--origin.queueHead, new CaptureRecord(origin.node, 0, origin.routed, rest));
+      break;
     }
-    if (!completion.local()) {
-      ChangeReader reader = new ChangeReader();
-      List<Change> changes = new ArrayList<>(reader.read(chunk));
-      // A row that spans chunks is routed in one step.
-      while (reader.isInsideChange()) {
-        CaptureRecord next = store.dequeue(origin.node, origin.queueHead++);
-        if (next.session() == completion.session()) {
-          chunk = next.lastChunk();
-          bytes += chunk.byteCount();
-          changes.addAll(reader.read(chunk));
-        }
-      }
-      routing.route(origin, chunk, changes);
+    if (position != origin.screen.discarded && shares.sends(origin, piece.userTag())) {
+      routing.route(origin, piece);
     }
-    if (chunk.last()) {
-      store.forgetCompletion(origin.node, position);
-      origin.routed = position;
-    }
-    return bytes;
+    if (piece.chunk().last()) { origin.routed = position; }
+    if (piece.chunk().last() && !piece.chunk().isWhole()) { store.forgetCompletion(origin.node, position); }
+    news |= piece.chunk().isHeartbeat();
+    bytes += piece.bytes();
   }
+  return bytes;
+}
 
-  private boolean isBusy() {
-    return dispatch.suspended() != null || routing.sweep() != null;
-  }
+private boolean isBusy() {
+  return dispatch.suspended() != null || routing.sweep() != null || shares.hasWaiting() || queue.requested().isPresent();
+}
 
   private boolean canForget() {
     OptionalLong oldest = window.oldestScn();
     if (oldest.isEmpty()
-        || isBusy()
-        || members.stream().anyMatch(member -> member.copying && !member.left)) {
+        || isBusy() || screening.needs(oldest.getAsLong()) || members.stream().anyMatch(member -> member.copying && !member.left)) {
       return false;
     }
     Predicate<Member> passed = member -> member.hasPassed(oldest.getAsLong());
@@ -212,8 +208,7 @@ final class Router {
         : members.stream().anyMatch(passed);
   }
 
-  private static boolean isReady(Member origin) {
-    return origin.hasBacklog() && !origin.paused;
+  private boolean isReady(Member origin) { return origin.hasBacklog() && !origin.paused && screening.canAdvance(origin);
   }
 
   private Member nextInTurn() {

@@ -96,7 +96,7 @@ final class RouterProcessor implements RouterOutput {
       store.hold(origin, offset, value);
     }
     router.drain(PROMPT_BYTES);
-    finishStep(awaited);
+    finishStep(router.takeNews() || awaited);
   }
 
   /** Returns whether someone may be waiting to hear of this record, as of any heartbeat. */

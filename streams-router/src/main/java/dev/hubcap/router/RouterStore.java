@@ -1,5 +1,13 @@
 package dev.hubcap.router;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.ChangeReader;
+import dev.hubcap.schemas.records.Chunk;
+import java.util.List;
+import java.util.function.Supplier;
+import dev.hubcap.schemas.Tag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hubcap.schemas.Topics;
@@ -23,8 +31,8 @@ final class RouterStore {
   private final WireCodec<CaptureRecord> captures;
   private final WireCodec<RouterState> states;
 
-  /** The attempt at a large transaction that first arrived whole, and whether a user tagged it. */
-  record Completion(long session, boolean local) {}
+  /** The attempt at a large transaction that first arrived whole, and its user's tag. */
+record Completion(long session, @Nullable Tag userTag) {}
 
   RouterStore(Disk disk, Topics topics, SchemaRegistry registry) {
     this.disk = disk;
@@ -60,7 +68,31 @@ final class RouterStore {
         captures.encode(topics.capture(record.origin()), record));
   }
 
-  CaptureRecord dequeue(String origin, long place) {
+  CaptureRecord peek(String origin, long place) { return captures.decode(disk.get(key("queue", origin, place))); }
+
+/**
+ * Takes the next record of an origin's queue, and those that its last row runs on into. Empty if it was left by a session that ended early,
+ * or if its transaction has not arrived whole.
+ */
+List<Piece> pieces(String origin, Supplier<CaptureRecord> queue) {
+  CaptureRecord first = queue.get();
+  if (first.lastChunk().isWhole()) {
+    return first.chunks().stream().map(chunk -> new Piece(chunk, true, chunk.byteCount(), chunk.userTag(), () -> new ChangeReader().read(chunk))).toList();
+  }
+  Completion completion = completion(origin, first.lastChunk().commit().position());
+  if (completion == null || completion.session() != first.session()) { return List.of(); }
+  ChangeReader reader = new ChangeReader();
+  Chunk chunk = first.lastChunk();
+  List<Change> changes = new ArrayList<>(reader.read(chunk));
+  long bytes = chunk.byteCount();
+  while (reader.isInsideChange()) {
+    CaptureRecord next = queue.get();
+    if (next.session() == completion.session()) { chunk = next.lastChunk(); bytes += chunk.byteCount(); changes.addAll(reader.read(chunk)); }
+  }
+  return List.of(new Piece(chunk, first.lastChunk().index() == 0 && chunk.last(), bytes, completion.userTag(), () -> changes));
+}
+
+CaptureRecord dequeue(String origin, long place) {
     byte[] key = key("queue", origin, place);
     CaptureRecord record = captures.decode(disk.get(key));
     disk.put(key, null);
@@ -68,19 +100,15 @@ final class RouterStore {
   }
 
   void complete(String origin, long position, Completion completion) {
-    disk.put(
-        key("done", origin, position),
-        ByteBuffer.allocate(Long.BYTES + 1)
-            .putLong(completion.session())
-            .put((byte) (completion.local() ? 1 : 0))
-            .array());
+    byte[] tag = completion.userTag() == null ? new byte[0] : completion.userTag().bytes();
+disk.put(key("done", origin, position), ByteBuffer.allocate(Long.BYTES + tag.length).putLong(completion.session()).put(tag).array());
   }
 
-  @Nullable Completion completion(String origin, long position) {
+  private @Nullable Completion completion(String origin, long position) {
     byte[] stored = disk.get(key("done", origin, position));
     return stored == null
         ? null
-        : new Completion(ByteBuffer.wrap(stored).getLong(), stored[Long.BYTES] == 1);
+        : new Completion(ByteBuffer.wrap(stored).getLong(), stored.length == Long.BYTES ? null : Tag.ofBytes(Arrays.copyOfRange(stored, Long.BYTES, stored.length)));
   }
 
   void forgetCompletion(String origin, long position) {

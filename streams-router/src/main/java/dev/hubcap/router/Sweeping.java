@@ -26,7 +26,7 @@ final class Sweeping {
     if (sweep.afterTruncate() && list.scn() <= node.marker) {
       return bytes;
     }
-    agreement.dispatch.begin(node, new Commit(0, 0, sweep.timeMicros()), true);
+    agreement.dispatch.begin(node, new Commit(0, 0, sweep.timeMicros()), null, true);
     for (WindowKey key : list.keys()) {
       WindowEntry entry = window.find(key);
       if (entry == null || entry.list != sweep.nextList()) {
@@ -42,7 +42,7 @@ final class Sweeping {
       }
       window.saveIfLarge(agreement.dispatch.scn());
     }
-    agreement.dispatch.end();
+    agreement.end();
     return bytes;
   }
 

@@ -40,25 +40,25 @@ final class TransactionRouting {
     return sweep;
   }
 
-  /** Routes the changes that end in a chunk. */
-  void route(Member origin, Chunk chunk, List<Change> changes) {
-    dispatch.begin(
-        origin, chunk.commit(), !changes.isEmpty() && changes.get(0) instanceof Change.RowReport);
-    List<Change.RowChange> run = new ArrayList<>();
+  void route(Member origin, Piece piece) {
+Chunk chunk = piece.chunk();
+List<Change> changes = piece.changes();
+dispatch.begin(origin, chunk.commit(), piece.userTag(), !changes.isEmpty() && changes.get(0) instanceof Change.RowReport);
+List<Change.RowChange> run = new ArrayList<>();
     for (Change change : changes) {
       if (change instanceof Change.RowChange row) {
         run.add(row);
       } else {
         rows.route(run);
         run.clear();
-        routeOther(origin, change);
-      }
+        Change sent = Statements.without(change, (operation, table) -> agreement.shares.rulesOf(origin).withholds(operation, window.table(table).version, piece.userTag()));
+if (sent != null) { routeOther(origin, sent); } }
     }
     rows.route(run);
     if (chunk.last()) {
-      dispatch.end();
+      agreement.end();
     } else {
-      dispatch.suspend();
+      agreement.suspend();
     }
   }
 

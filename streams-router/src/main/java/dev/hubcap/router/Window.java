@@ -1,5 +1,6 @@
 package dev.hubcap.router;
 
+import dev.hubcap.schemas.TableVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.schemas.Dictionary;
@@ -25,7 +26,8 @@ final class Window {
   private final LargeValues disk;
   private final Dictionary dictionary;
   private final Map<Integer, RoutedTable> tables = new HashMap<>();
-  private final Map<String, Truncations> truncations = new HashMap<>();
+  private final Map<TableVersion, RoutedTable> made = new HashMap<>();
+private final Map<String, Truncations> truncations = new HashMap<>();
   private final Map<WindowKey, WindowEntry> touched = new LinkedHashMap<>();
   private long firstList;
   private long endList;
@@ -49,7 +51,19 @@ final class Window {
     return tables.computeIfAbsent(id, unused -> new RoutedTable(id, dictionary.version(id)));
   }
 
-  /** The entry as it was last written, before any truncation since. */
+  /** A version that the router has worked out. */
+RoutedTable table(TableVersion version) {
+  return made.computeIfAbsent(version, unused -> table(dictionary.register(version)));
+}
+
+/** A version with the columns of both. It begins with those of the second, unless it is the first. */
+RoutedTable covering(RoutedTable first, RoutedTable second) {
+  if (first.id == second.id) { return first; }
+  if (second.hasAllColumnsOf(first) && (second.id > first.id || second.width() > first.width())) { return second; }
+  return first.hasAllColumnsOf(second) ? first : table(second.version.with(first.version.columns()));
+}
+
+/** The entry as it was last written, before any truncation since. */
   @Nullable WindowEntry find(WindowKey windowKey) {
     WindowEntry entry = touched.get(windowKey);
     if (entry != null) {

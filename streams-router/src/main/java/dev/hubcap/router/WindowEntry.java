@@ -35,7 +35,12 @@ final class WindowEntry {
   /** Its size on disk; 0 if it is not there. */
   int storedBytes;
 
-  /** What concerns one node alone. Most entries need none. */
+  /** What the hub would give a new row, for a spoke that inserts it without every column. */
+@Nullable Defaults defaults;
+
+record Defaults(RoutedTable table, Row row) {}
+
+/** What concerns one node alone. Most entries need none. */
   static final class Link {
     /** The SCN of the last correction or check. */
     long checked;
@@ -76,7 +81,9 @@ final class WindowEntry {
     return Math.max(broadcasts.lastTo(member), link == null ? 0 : link.corrected) > member.marker;
   }
 
-  boolean isParkedAt(Member member) {
+  boolean wasCorrectedAt(Member member) { Link link = links.get(member.number); return link != null && link.corrected > 0; }
+
+boolean isParkedAt(Member member) {
     Link link = links.get(member.number);
     return link != null && link.pins > 0;
   }
@@ -85,15 +92,15 @@ final class WindowEntry {
     return links.values().stream().anyMatch(link -> link.pins > 0);
   }
 
-  /** Takes on a version that has columns which this one lacks, with the donor's values for them. */
-  void widenTo(RoutedTable version, @Nullable Row donor) {
-    if (version.id == table.id) {
-      return;
-    }
-    if (Arrays.stream(table.placesOf(version)).anyMatch(place -> place < 0)) {
-      convert(version, donor);
-    }
-  }
+  /** Takes on a version with all its columns, and the donor's values for those that are new. */
+void widenTo(RoutedTable version, @Nullable Row donor) {
+  if (version.id != table.id) { convert(version, donor); }
+}
+
+/** Null if the hub was not asked for them. */
+@Nullable Row defaultsIn(RoutedTable version) {
+  return defaults == null ? null : WholeRows.of(version, defaults.table(), defaults.row(), Map.of(), null);
+}
 
   /** The agreed row in a version that the entry has been widened to. */
   @Nullable Row rowIn(RoutedTable version) {

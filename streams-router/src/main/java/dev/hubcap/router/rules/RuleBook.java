@@ -1,5 +1,7 @@
 package dev.hubcap.router.rules;
 
+import java.util.UUID;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -47,7 +49,12 @@ public record RuleBook(String hub, Map<String, Entry> nodes, List<TableVersion> 
     return write(this);
   }
 
-  public boolean isEmpty() {
+  /** Tells whether two files have the same rules. Empty if there are none. */
+public String digest() {
+  return isEmpty() ? "" : UUID.nameUUIDFromBytes(write(nodes).getBytes(UTF_8)).toString();
+}
+
+public boolean isEmpty() {
     return rules().findAny().isEmpty();
   }
 
