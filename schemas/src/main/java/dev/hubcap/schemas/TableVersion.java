@@ -1,8 +1,8 @@
 package dev.hubcap.schemas;
 
-import java.util.stream.Stream;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * One entry of the dictionary: the columns that a table's rows carry, in their order. Generated
@@ -69,12 +69,19 @@ public record TableVersion(String id, TableName name, List<Column> columns, List
   }
 
   /** The same with those of the columns that it lacks, at its end. */
-public TableVersion with(List<Column> more) {
-  List<String> ids = columnIds();
-  return new TableVersion(id, name, Stream.concat(columns.stream(), more.stream().filter(column -> !ids.contains(column.id())).distinct()).toList(), key);
-}
+  public TableVersion with(List<Column> more) {
+    List<String> ids = columnIds();
+    return new TableVersion(
+        id,
+        name,
+        Stream.concat(
+                columns.stream(),
+                more.stream().filter(column -> !ids.contains(column.id())).distinct())
+            .toList(),
+        key);
+  }
 
-/** For each of the other version's columns, its place here, or -1. */
+  /** For each of the other version's columns, its place here, or -1. */
   public int[] placesOf(TableVersion other) {
     return other.columnIds().stream().mapToInt(columnIds()::indexOf).toArray();
   }

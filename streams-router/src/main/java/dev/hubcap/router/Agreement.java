@@ -22,22 +22,29 @@ import org.jspecify.annotations.Nullable;
 final class Agreement {
   final Window window;
   final Dispatch dispatch;
-final Shares shares;
-final RouterQueue queue;
-final Deliveries deliveries;
-final TailoredCorrections tailored;
+  final Shares shares;
+  final RouterQueue queue;
+  final Deliveries deliveries;
+  final TailoredCorrections tailored;
   private final List<Member> members;
   private final Set<ProtocolRule> protocol;
   private ConflictRules rules;
 
   Agreement(
       Window window,
-      Dispatch dispatch, Shares shares, RouterQueue queue, List<Member> members,
+      Dispatch dispatch,
+      Shares shares,
+      RouterQueue queue,
+      List<Member> members,
       ConflictRules rules,
       Set<ProtocolRule> protocol) {
     this.window = window;
     this.dispatch = dispatch;
-    this.shares = shares; this.queue = queue; this.deliveries = new Deliveries(window, dispatch, shares, queue, members); this.tailored = new TailoredCorrections(window, dispatch, shares, deliveries); this.members = members;
+    this.shares = shares;
+    this.queue = queue;
+    this.deliveries = new Deliveries(window, dispatch, shares, queue, members);
+    this.tailored = new TailoredCorrections(window, dispatch, shares, deliveries);
+    this.members = members;
     this.rules = rules;
     this.protocol = protocol;
   }
@@ -46,9 +53,11 @@ final TailoredCorrections tailored;
     rules = next;
   }
 
-  Member hub() { return members.stream().filter(Member::isHub).findFirst().orElseThrow(); }
+  Member hub() {
+    return members.stream().filter(Member::isHub).findFirst().orElseThrow();
+  }
 
-boolean follows(ProtocolRule rule) {
+  boolean follows(ProtocolRule rule) {
     return protocol.contains(rule);
   }
 
@@ -71,19 +80,27 @@ boolean follows(ProtocolRule rule) {
   /** Makes an entry current, in a version that a change or a report has, and keeps it. */
   void open(WindowEntry entry, RoutedTable table, @Nullable Row donor) {
     widen(entry, table, donor);
-if (table.id != entry.table.id && !table.hasAllColumnsOf(entry.table)) { entry.lastNarrow = dispatch.scn(); }
-}
+    if (table.id != entry.table.id && !table.hasAllColumnsOf(entry.table)) {
+      entry.lastNarrow = dispatch.scn();
+    }
+  }
 
-/** The same where nothing will be sent in that version. */
-void widen(WindowEntry entry, RoutedTable table, @Nullable Row donor) {
-  entry.catchUp(window.truncations(table));
-  entry.widenTo(window.covering(entry.table, table), donor);
-  window.touch(entry);
-}
+  /** The same where nothing will be sent in that version. */
+  void widen(WindowEntry entry, RoutedTable table, @Nullable Row donor) {
+    entry.catchUp(window.truncations(table));
+    entry.widenTo(window.covering(entry.table, table), donor);
+    window.touch(entry);
+  }
 
-void end() { deliveries.deliver(dispatch.takeBroadcast()); dispatch.end(); }
+  void end() {
+    deliveries.deliver(dispatch.takeBroadcast());
+    dispatch.end();
+  }
 
-void suspend() { deliveries.deliver(dispatch.takeBroadcast()); dispatch.suspend(); }
+  void suspend() {
+    deliveries.deliver(dispatch.takeBroadcast());
+    dispatch.suspend();
+  }
 
   /** Whether something that the origin has not yet applied may change its row. */
   boolean isCrossed(WindowEntry entry) {
@@ -120,11 +137,12 @@ void suspend() { deliveries.deliver(dispatch.takeBroadcast()); dispatch.suspend(
   /** Sends the origin the step from what it holds to the agreed row. */
   void correct(WindowEntry entry, RoutedTable table, @Nullable Row held) {
     if (shares.covers(dispatch.origin(), entry.table)) {
-  // A copy of the hub can hold a row that has since lost a conflict, and with it its place in the share.
-  tailored.correctShown(entry, table, held, entry.wasCorrectedAt(hub()));
-  return;
-}
-// An absent row must get every column, also those that the origin had not heard of.
+      // A copy of the hub can hold a row that has since lost a conflict, and with it its place in
+      // the share.
+      tailored.correctShown(entry, table, held, entry.wasCorrectedAt(hub()));
+      return;
+    }
+    // An absent row must get every column, also those that the origin had not heard of.
     RoutedTable version = held == null ? entry.table : table;
     Row agreed = entry.rowIn(version);
     WindowEntry.Link link = entry.link(dispatch.origin());

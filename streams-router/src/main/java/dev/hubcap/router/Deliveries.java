@@ -1,17 +1,18 @@
 package dev.hubcap.router;
 
-import java.util.ArrayList;
-import dev.hubcap.schemas.records.Change;
-import dev.hubcap.schemas.records.Commit;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.hubcap.router.rules.Operation;
-import java.util.Optional;
 import dev.hubcap.router.rules.ReceivedTable;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.RuleException;
 import dev.hubcap.schemas.Tag;
+import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.Commit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Gives each spoke that has rules its own form of what goes to all the others. */
 final class Deliveries {
   private final Window window;
@@ -20,7 +21,8 @@ final class Deliveries {
   private final RouterQueue queue;
   private final List<Member> members;
 
-  Deliveries(Window window, Dispatch dispatch, Shares shares, RouterQueue queue, List<Member> members) {
+  Deliveries(
+      Window window, Dispatch dispatch, Shares shares, RouterQueue queue, List<Member> members) {
     this.window = window;
     this.dispatch = dispatch;
     this.shares = shares;
@@ -40,7 +42,9 @@ final class Deliveries {
   /** Tries a change of a large transaction, so that none of it goes where a rule will fail. */
   void rehearse(Member origin, Commit commit, @Nullable Tag userTag, Change.RowChange change) {
     for (Member node : members) {
-      if (node.number != origin.number && !node.left && !shares.receivesWhole(node)
+      if (node.number != origin.number
+          && !node.left
+          && !shares.receivesWhole(node)
           && queue.entryFor(node, origin, commit, -1).isEmpty()) {
         try {
           tailor(node, change, userTag);
@@ -54,7 +58,8 @@ final class Deliveries {
   /** Keeps changes to rows from a node, as part of the open transaction. */
   void park(Member node, Failure failure, List<Change> changes) {
     RouterQueue.Item item =
-        parking(node).orElseGet(() -> queue.open(node, dispatch.origin(), dispatch.commit(), failure));
+        parking(node)
+            .orElseGet(() -> queue.open(node, dispatch.origin(), dispatch.commit(), failure));
     queue.append(item, node, dispatch.scn(), changes);
     dispatch.takeScn();
   }
@@ -69,8 +74,12 @@ final class Deliveries {
     ReceivedTable view = received.table();
     Row after = change.after() == null ? null : view.show(change.after());
     // A row on which a rule fails was parked as it came to be, so it must not park its own mending.
-    Row before = change.before() == null ? null
-        : table.version.isBag() ? view.show(change.before()) : shownOrNull(view, change.before());
+    Row before =
+        change.before() == null
+            ? null
+            : table.version.isBag()
+                ? view.show(change.before())
+                : shownOrNull(view, change.before());
     if (Objects.equals(view.asUpdated(before), view.asUpdated(after))
         || view.skips(Operation.of(before, after), userTag, change.after())) {
       return null;
@@ -82,7 +91,10 @@ final class Deliveries {
             view.asUpdated(before),
             view.asUpdated(after),
             view.placesInUpdate(change.additive()),
-            change.groups().stream().map(view::placesInUpdate).filter(group -> !group.isEmpty()).toList());
+            change.groups().stream()
+                .map(view::placesInUpdate)
+                .filter(group -> !group.isEmpty())
+                .toList());
   }
 
   static @Nullable Row shownOrNull(ReceivedTable view, Row row) {
@@ -104,13 +116,18 @@ final class Deliveries {
         failure =
             change instanceof Change.Correction check
                 ? Failure.of(e, window.table(check.table()), check.key())
-                : Failure.of(e, window.table(((Change.RowChange) change).table()), (Change.RowChange) change);
+                : Failure.of(
+                    e,
+                    window.table(((Change.RowChange) change).table()),
+                    (Change.RowChange) change);
       }
     }
     if (failure != null) {
       // DDL cannot wait, since the rows of later transactions need it.
       tailored.clear();
-      changes.stream().filter(change -> !isAboutARow(change)).forEach(change -> tailored.add(tailor(node, change)));
+      changes.stream()
+          .filter(change -> !isAboutARow(change))
+          .forEach(change -> tailored.add(tailor(node, change)));
       park(node, failure, changes.stream().filter(change -> isOwed(node, change)).toList());
     }
     for (Change change : tailored) {
@@ -137,8 +154,13 @@ final class Deliveries {
       return check;
     }
     Shares.Received received = shares.received(node, table);
-    Row shown = check.agreed() == null ? null : received.table().asUpdated(received.table().show(check.agreed()));
-    return shown == null ? null : new Change.Correction(received.updated().id, check.key(), shown, shown);
+    Row shown =
+        check.agreed() == null
+            ? null
+            : received.table().asUpdated(received.table().show(check.agreed()));
+    return shown == null
+        ? null
+        : new Change.Correction(received.updated().id, check.key(), shown, shown);
   }
 
   private boolean isOwed(Member node, Change change) {

@@ -1,8 +1,5 @@
 package dev.hubcap.router;
 
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.schemas.Tag;
@@ -11,7 +8,10 @@ import dev.hubcap.schemas.records.Commit;
 import dev.hubcap.schemas.records.RoutedChunk;
 import dev.hubcap.schemas.records.RoutedRecord;
 import dev.hubcap.schemas.records.RouterState;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +25,10 @@ final class Dispatch {
   private final Outlet changes;
   private final Outlet corrections;
   private final Outlet conflicts;
-private final Shares shares;
-private final int chunkBytes;
-private final Map<Member, Outlet> tailored = new LinkedHashMap<>();
-private final List<Change> broadcast = new ArrayList<>();
+  private final Shares shares;
+  private final int chunkBytes;
+  private final Map<Member, Outlet> tailored = new LinkedHashMap<>();
+  private final List<Change> broadcast = new ArrayList<>();
   private long scn;
   private long lastJournalled;
   private long lastConflict;
@@ -37,10 +37,13 @@ private final List<Change> broadcast = new ArrayList<>();
   private @Nullable Member origin;
   private boolean byRouter;
   private Commit commit = new Commit(0, 0, 0);
-private @Nullable Tag userTag;
-private boolean takesScn;
+  private @Nullable Tag userTag;
+  private boolean takesScn;
 
-  Dispatch(RouterOutput output, List<Member> members, Shares shares, RouterState state, int chunkBytes) { this.shares = shares; this.chunkBytes = chunkBytes;
+  Dispatch(
+      RouterOutput output, List<Member> members, Shares shares, RouterState state, int chunkBytes) {
+    this.shares = shares;
+    this.chunkBytes = chunkBytes;
     this.changes = new Outlet(chunkBytes, this::sendChanges);
     this.corrections = new Outlet(chunkBytes, this::sendCorrections);
     this.conflicts = new Outlet(chunkBytes, this::sendConflicts);
@@ -54,7 +57,10 @@ private boolean takesScn;
   }
 
   RouterState state(
-      RouterState.@Nullable Sweep sweep, RouterState.WindowState window, long commandOffset, RouterQueue queue) {
+      RouterState.@Nullable Sweep sweep,
+      RouterState.WindowState window,
+      long commandOffset,
+      RouterQueue queue) {
     return new RouterState(
         scn,
         lastJournalled,
@@ -63,7 +69,11 @@ private boolean takesScn;
         sweep,
         window,
         answers,
-        commandOffset, shares.digest(), queue.lastId(), queue.state(), members.stream().map(Member::state).toList());
+        commandOffset,
+        shares.digest(),
+        queue.lastId(),
+        queue.state(),
+        members.stream().map(Member::state).toList());
   }
 
   /** The large transaction that is half out. */
@@ -80,14 +90,22 @@ private boolean takesScn;
     return requireNonNull(origin);
   }
 
-  Commit commit() { return commit; }
+  Commit commit() {
+    return commit;
+  }
 
-@Nullable Tag userTag() { return userTag; }
+  @Nullable Tag userTag() {
+    return userTag;
+  }
 
-Stamp stamp() { return new Stamp(origin().number, commit.timeMicros(), scn()); }
+  Stamp stamp() {
+    return new Stamp(origin().number, commit.timeMicros(), scn());
+  }
 
-/** Whether what goes to the others goes to this node. */
-boolean reaches(Member node) { return reaches(node, scn()); }
+  /** Whether what goes to the others goes to this node. */
+  boolean reaches(Member node) {
+    return reaches(node, scn());
+  }
 
   /**
    * Opens a transaction, or goes on with the suspended one. It is the router's own if it answers a
@@ -97,42 +115,64 @@ boolean reaches(Member node) { return reaches(node, scn()); }
     RouterState.Sending sending =
         suspended == null ? new RouterState.Sending(from.node, answersReports, 0, 0, 0) : suspended;
     if (sending.byRouter() != byRouter) {
-      flushChanges(); }
+      flushChanges();
+    }
     origin = from;
     byRouter = sending.byRouter();
-    commit = next; userTag = tag; takesScn = false;
-changes.resume(scn(), commit, tag, sending.changeChunks());
-corrections.resume(scn(), commit, null, sending.correctionChunks());
-conflicts.resume(scn(), commit, null, sending.conflictChunks());
-for (int number = 0; !shares.isEmpty() && number < members.size(); number++) {
-  Member node = members.get(number);
-  if (!shares.receivesWhole(node)) {
-    tailored.computeIfAbsent(node, unused -> new Outlet(chunkBytes, chunks -> sendTo(node, chunks))).resume(scn(), commit, tag, node.openChunks);
-  }
-}
+    commit = next;
+    userTag = tag;
+    takesScn = false;
+    changes.resume(scn(), commit, tag, sending.changeChunks());
+    corrections.resume(scn(), commit, null, sending.correctionChunks());
+    conflicts.resume(scn(), commit, null, sending.conflictChunks());
+    for (int number = 0; !shares.isEmpty() && number < members.size(); number++) {
+      Member node = members.get(number);
+      if (!shares.receivesWhole(node)) {
+        tailored
+            .computeIfAbsent(node, unused -> new Outlet(chunkBytes, chunks -> sendTo(node, chunks)))
+            .resume(scn(), commit, tag, node.openChunks);
+      }
+    }
   }
 
   void toOthers(Change change) {
-    changes.add(change); if (!tailored.isEmpty()) { broadcast.add(change); } }
+    changes.add(change);
+    if (!tailored.isEmpty()) {
+      broadcast.add(change);
+    }
+  }
 
-/** What has gone to the others since the last call, for the spokes with rules. */
-List<Change> takeBroadcast() { List<Change> taken = List.copyOf(broadcast); broadcast.clear(); return taken; }
+  /** What has gone to the others since the last call, for the spokes with rules. */
+  List<Change> takeBroadcast() {
+    List<Change> taken = List.copyOf(broadcast);
+    broadcast.clear();
+    return taken;
+  }
 
-void toNode(Member node, Change change) { requireNonNull(tailored.get(node)).add(change); }
+  void toNode(Member node, Change change) {
+    requireNonNull(tailored.get(node)).add(change);
+  }
 
-/** Only between transactions, and after a flush. */
-void forgetTailoring() { tailored.clear(); }
+  /** Only between transactions, and after a flush. */
+  void forgetTailoring() {
+    tailored.clear();
+  }
 
-/** Has the transaction take its SCN even if it sends nothing. */
-void takeScn() { takesScn = true; }
+  /** Has the transaction take its SCN even if it sends nothing. */
+  void takeScn() {
+    takesScn = true;
+  }
 
-  void toOrigin(Change change) { corrections.add(change); }
+  void toOrigin(Change change) {
+    corrections.add(change);
+  }
 
   void log(Change.Conflict conflict) {
     conflicts.add(conflict);
   }
 
-  void suspend() { tailored.forEach((node, outlet) -> node.openChunks = outlet.suspend());
+  void suspend() {
+    tailored.forEach((node, outlet) -> node.openChunks = outlet.suspend());
     suspended =
         new RouterState.Sending(
             origin().node, byRouter, changes.suspend(), corrections.suspend(), conflicts.suspend());
@@ -140,10 +180,15 @@ void takeScn() { takesScn = true; }
 
   /** A transaction that sent nothing takes no SCN. */
   void end() {
-    tailored.forEach((node, outlet) -> { outlet.end(); node.openChunks = 0; });
-boolean changed = changes.end();
+    tailored.forEach(
+        (node, outlet) -> {
+          outlet.end();
+          node.openChunks = 0;
+        });
+    boolean changed = changes.end();
     boolean corrected = corrections.end();
-    if (conflicts.end() || changed || corrected || takesScn) { scn++;
+    if (conflicts.end() || changed || corrected || takesScn) {
+      scn++;
     }
     if (byRouter && (changed || corrected)) {
       answers++;
@@ -152,36 +197,44 @@ boolean changed = changes.end();
   }
 
   /** Must come before a transaction of another origin begins. */
-  void flush() { flushChanges();
+  void flush() {
+    flushChanges();
     corrections.flush();
     conflicts.flush();
   }
 
-  private void flushChanges() { changes.flush(); tailored.values().forEach(Outlet::flush); }
-
-private void sendChanges(List<RoutedChunk> chunks) {
-  output.toJournal(record(lastJournalled, chunks));
-  lastJournalled = wholeThrough(chunks, lastJournalled);
-  for (Member target : members) {
-    if (shares.receivesWhole(target)) { sendTo(target, chunks); }
+  private void flushChanges() {
+    changes.flush();
+    tailored.values().forEach(Outlet::flush);
   }
-}
 
-private void sendTo(Member target, List<RoutedChunk> chunks) {
-  if (reaches(target, chunks.get(0).scn())) {
-    origin().bytes += output.toNode(target.node, record(target.lastSent, chunks));
-    origin().records++;
-    target.lastSent = wholeThrough(chunks, target.lastSent);
+  private void sendChanges(List<RoutedChunk> chunks) {
+    output.toJournal(record(lastJournalled, chunks));
+    lastJournalled = wholeThrough(chunks, lastJournalled);
+    for (Member target : members) {
+      if (shares.receivesWhole(target)) {
+        sendTo(target, chunks);
+      }
+    }
   }
-}
 
-private boolean reaches(Member target, long first) {
-  return !target.left && !target.isOriginOf(origin().tag) && first >= target.firstScn;
-}
+  private void sendTo(Member target, List<RoutedChunk> chunks) {
+    if (reaches(target, chunks.get(0).scn())) {
+      origin().bytes += output.toNode(target.node, record(target.lastSent, chunks));
+      origin().records++;
+      target.lastSent = wholeThrough(chunks, target.lastSent);
+    }
+  }
 
-private RoutedRecord record(long previous, List<RoutedChunk> chunks) {
-  return byRouter ? new RoutedRecord(RoutedRecord.ROUTER, null, previous, chunks) : new RoutedRecord(origin().node, origin().tag, previous, chunks);
-}
+  private boolean reaches(Member target, long first) {
+    return !target.left && !target.isOriginOf(origin().tag) && first >= target.firstScn;
+  }
+
+  private RoutedRecord record(long previous, List<RoutedChunk> chunks) {
+    return byRouter
+        ? new RoutedRecord(RoutedRecord.ROUTER, null, previous, chunks)
+        : new RoutedRecord(origin().node, origin().tag, previous, chunks);
+  }
 
   private void sendCorrections(List<RoutedChunk> chunks) {
     Member target = origin();

@@ -1,11 +1,15 @@
 package dev.hubcap.router;
 
-import dev.hubcap.schemas.records.Change;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.RuleException;
-import static java.util.Objects.requireNonNull;
-/** A rule's failure on a row, as an operator is told of it. The key is empty where there is none. */
+import dev.hubcap.schemas.records.Change;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule's failure on a row, as an operator is told of it. The key is empty where there is none.
+ */
 record Failure(String table, String key, String message) {
   private static final int LONGEST_KEY = 200;
   private static final int LONGEST_MESSAGE = 1000;
@@ -18,7 +22,11 @@ record Failure(String table, String key, String message) {
   }
 
   static Failure of(RuleException cause, RoutedTable table, Change.RowChange change) {
-    return of(cause, table, table.keys.keyOf(requireNonNull(change.after() == null ? change.before() : change.after())));
+    return of(
+        cause,
+        table,
+        table.keys.keyOf(
+            requireNonNull(change.after() == null ? change.before() : change.after())));
   }
 
   private static String cut(String text, int length) {

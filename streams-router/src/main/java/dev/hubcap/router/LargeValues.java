@@ -46,12 +46,12 @@ final class LargeValues {
   }
 
   /** For a value that is seldom written, whose size the caller has not kept. */
-void replace(byte[] key, byte @Nullable [] value) {
-  byte[] old = get(key);
-  put(key, value, old == null ? 0 : old.length);
-}
+  void replace(byte[] key, byte @Nullable [] value) {
+    byte[] old = get(key);
+    put(key, value, old == null ? 0 : old.length);
+  }
 
-private static byte[] slice(byte[] value, int part) {
+  private static byte[] slice(byte[] value, int part) {
     return value.length < PART_BYTES
         ? value
         : Arrays.copyOfRange(

@@ -31,8 +31,8 @@ final class Member {
   long captured;
   long records;
   long bytes;
-int openChunks;
-final Screen screen;
+  int openChunks;
+  final Screen screen;
 
   Member(int number, RouterCommand.Join join, long firstScn) {
     this.number = number;
@@ -41,7 +41,8 @@ final Screen screen;
     this.tag = join.tag();
     this.firstScn = firstScn;
     this.accepted = join.position();
-    this.routed = join.position(); this.screen = new Screen();
+    this.routed = join.position();
+    this.screen = new Screen();
   }
 
   Member(int number, MemberState state) {
@@ -62,7 +63,9 @@ final Screen screen;
     failure = state.failure();
     captured = state.captured();
     records = state.records();
-    bytes = state.bytes(); openChunks = state.openChunks(); screen = new Screen(state.screened());
+    bytes = state.bytes();
+    openChunks = state.openChunks();
+    screen = new Screen(state.screened());
   }
 
   MemberState state() {
@@ -82,7 +85,10 @@ final Screen screen;
         left,
         failure,
         captured,
-        records, bytes, openChunks, screen.state());
+        records,
+        bytes,
+        openChunks,
+        screen.state());
   }
 
   /** The rule that stops echoes: the hub made the untagged changes, a spoke those with its bit. */

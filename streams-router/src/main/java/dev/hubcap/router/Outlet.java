@@ -1,6 +1,5 @@
 package dev.hubcap.router;
 
-import org.jspecify.annotations.Nullable;
 import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Chunk;
@@ -10,6 +9,7 @@ import dev.hubcap.schemas.records.RoutedChunk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One stream of the router's output: cuts items into chunks, and packs those into records. */
 final class Outlet {
@@ -28,7 +28,10 @@ final class Outlet {
 
   void resume(long nextScn, Commit commit, @Nullable Tag userTag, int chunksOut) {
     scn = nextScn;
-    cutter.resume(commit, chunksOut); if (userTag != null) { cutter.tag(userTag); }
+    cutter.resume(commit, chunksOut);
+    if (userTag != null) {
+      cutter.tag(userTag);
+    }
   }
 
   void add(Change change) {

@@ -1,11 +1,12 @@
 package dev.hubcap.router;
 
+import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Chunk;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
-import dev.hubcap.schemas.Tag;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What is routed in one go: a small transaction, or a chunk of a large one together with the chunks
  * that its last row runs on into.
@@ -14,6 +15,13 @@ import dev.hubcap.schemas.Tag;
  * @param isWhole whether it is all of its transaction
  * @param userTag the transaction's, which its own chunks may not show before the last
  */
-record Piece(Chunk chunk, boolean isWhole, long bytes, @Nullable Tag userTag, Supplier<List<Change>> reading) {
-  List<Change> changes() { return reading.get(); }
+record Piece(
+    Chunk chunk,
+    boolean isWhole,
+    long bytes,
+    @Nullable Tag userTag,
+    Supplier<List<Change>> reading) {
+  List<Change> changes() {
+    return reading.get();
+  }
 }

@@ -26,9 +26,15 @@ final class ReportHandling {
       return;
     }
     WindowKey windowKey = table.windowKey(report.key());
-    if (report.reason() == Change.Reason.ANSWER) { takeAnswer(table, windowKey, report); return; }
-boolean byRules = report.reason() == Change.Reason.STRAY || (!dispatch.origin().isHub() && agreement.shares.coversOwn(dispatch.origin(), table));
-WindowEntry entry = report.reason() == Change.Reason.REPAIR && !byRules
+    if (report.reason() == Change.Reason.ANSWER) {
+      takeAnswer(table, windowKey, report);
+      return;
+    }
+    boolean byRules =
+        report.reason() == Change.Reason.STRAY
+            || (!dispatch.origin().isHub() && agreement.shares.coversOwn(dispatch.origin(), table));
+    WindowEntry entry =
+        report.reason() == Change.Reason.REPAIR && !byRules
             ? agreement.findOrBegin(table, windowKey, report.key(), report.found())
             : agreement.window.find(windowKey);
     if (entry == null) {
@@ -36,8 +42,13 @@ WindowEntry entry = report.reason() == Change.Reason.REPAIR && !byRules
       logUnkeyed(report, "none", report.found());
       return;
     }
-    if (byRules) { handleByRules(entry, new TailoredCorrections.Held(table, report.found()), report); return; }
-agreement.open(entry, report.reason() == Change.Reason.PARKED ? entry.table : table,
+    if (byRules) {
+      handleByRules(entry, new TailoredCorrections.Held(table, report.found()), report);
+      return;
+    }
+    agreement.open(
+        entry,
+        report.reason() == Change.Reason.PARKED ? entry.table : table,
         report.wanted() != null ? report.wanted() : report.found());
     switch (report.reason()) {
       case MISSED -> missed(entry, table, report);
@@ -57,37 +68,53 @@ agreement.open(entry, report.reason() == Change.Reason.PARKED ? entry.table : ta
         }
       }
       case REPAIR -> repair(entry, table, report.found());
-case ANSWER, STRAY -> throw new AssertionError("Dealt with above.");
-} }
-
-/** A row that the window has is agreed already, and only takes columns that it lacked. */
-private void takeAnswer(RoutedTable table, WindowKey windowKey, Change.RowReport answer) {
-  boolean isNew = agreement.window.find(windowKey) == null;
-  WindowEntry entry = agreement.findOrBegin(table, windowKey, answer.key(), answer.found());
-  entry.provisional &= !isNew || answer.found() == null;
-  agreement.widen(entry, table, answer.found());
-  if (answer.wanted() != null) { entry.defaults = new WindowEntry.Defaults(table, answer.wanted()); }
-}
-
-/** The report is in the spoke's own terms, so nothing of it enters the window. */
-private void handleByRules(WindowEntry entry, TailoredCorrections.Held held, Change.RowReport report) {
-  Member origin = dispatch.origin();
-  WindowEntry.Link link = entry.link(origin);
-  agreement.widen(entry, entry.table, null);
-  boolean explained = entry.isParkedAt(origin) || link.unsettled > origin.marker;
-  switch (report.reason()) {
-    case PARKED -> link.pins++;
-    case DISCARDED -> { unpin(entry); logUnkeyed(report, "discarded", report.found()); }
-    default -> {
-      if (report.reason() == Change.Reason.RETRIED) { unpin(entry); }
-      // A later change may have been kept from the spoke, so only a correction is sure to be on its way.
-      if (report.reason() != Change.Reason.MISSED || link.checked <= report.scn()) {
-        agreement.tailored.correct(entry, held, false).filter(unused -> !explained).ifPresent(step -> agreement.tailored.log(step, DRIFT));
-      }
-      if (explained) { link.unsettled = entry.lastSentTo(origin); }
+      case ANSWER, STRAY -> throw new AssertionError("Dealt with above.");
     }
   }
-}
+
+  /** A row that the window has is agreed already, and only takes columns that it lacked. */
+  private void takeAnswer(RoutedTable table, WindowKey windowKey, Change.RowReport answer) {
+    boolean isNew = agreement.window.find(windowKey) == null;
+    WindowEntry entry = agreement.findOrBegin(table, windowKey, answer.key(), answer.found());
+    entry.provisional &= !isNew || answer.found() == null;
+    agreement.widen(entry, table, answer.found());
+    if (answer.wanted() != null) {
+      entry.defaults = new WindowEntry.Defaults(table, answer.wanted());
+    }
+  }
+
+  /** The report is in the spoke's own terms, so nothing of it enters the window. */
+  private void handleByRules(
+      WindowEntry entry, TailoredCorrections.Held held, Change.RowReport report) {
+    Member origin = dispatch.origin();
+    WindowEntry.Link link = entry.link(origin);
+    agreement.widen(entry, entry.table, null);
+    boolean explained = entry.isParkedAt(origin) || link.unsettled > origin.marker;
+    switch (report.reason()) {
+      case PARKED -> link.pins++;
+      case DISCARDED -> {
+        unpin(entry);
+        logUnkeyed(report, "discarded", report.found());
+      }
+      default -> {
+        if (report.reason() == Change.Reason.RETRIED) {
+          unpin(entry);
+        }
+        // A later change may have been kept from the spoke, so only a correction is sure to be on
+        // its way.
+        if (report.reason() != Change.Reason.MISSED || link.checked <= report.scn()) {
+          agreement
+              .tailored
+              .correct(entry, held, false)
+              .filter(unused -> !explained)
+              .ifPresent(step -> agreement.tailored.log(step, DRIFT));
+        }
+        if (explained) {
+          link.unsettled = entry.lastSentTo(origin);
+        }
+      }
+    }
+  }
 
   private void handleBag(Change.RowReport report) {
     if (report.reason() == Change.Reason.REPAIR) {

@@ -1,14 +1,15 @@
 package dev.hubcap.router;
 
-import java.util.ArrayList;
+import dev.hubcap.schemas.RuleException;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
+import dev.hubcap.schemas.records.ParkedAtRouter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.hubcap.schemas.records.ParkedAtRouter;
-import dev.hubcap.schemas.RuleException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Carries out operators' requests on the router's error queue. As at a node, a keyed row is never
  * replayed: the node is corrected to what is agreed by now.
@@ -69,11 +70,13 @@ final class Retrying {
         }
       }
     }
-    keyed.forEach((key, touched) -> {
-      WindowEntry entry = queue.entry(key);
-      agreement.tailored.correctShown(entry, touched.table(), touched.before(), touched.spokenOf());
-      entry.link(node).unsettled = dispatch.scn();
-    });
+    keyed.forEach(
+        (key, touched) -> {
+          WindowEntry entry = queue.entry(key);
+          agreement.tailored.correctShown(
+              entry, touched.table(), touched.before(), touched.spokenOf());
+          entry.link(node).unsettled = dispatch.scn();
+        });
     bags.forEach(dispatch::toOrigin);
     return null;
   }

@@ -1,7 +1,5 @@
 package dev.hubcap.router;
 
-import java.util.HashMap;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +10,8 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A table version, with what the router works out from it once. */
@@ -22,7 +22,7 @@ final class RoutedTable {
   final TableVersion version;
   final RowKeys keys;
   private final byte[] rowPrefix;
-private final Map<Integer, int[]> places = new HashMap<>();
+  private final Map<Integer, int[]> places = new HashMap<>();
 
   RoutedTable(int id, TableVersion version) {
     this.id = id;
@@ -54,9 +54,11 @@ private final Map<Integer, int[]> places = new HashMap<>();
     return new WindowKey(bytes.array());
   }
 
-  WindowKey windowKeyOf(Row row) { return windowKey(keys.keyOf(row)); }
+  WindowKey windowKeyOf(Row row) {
+    return windowKey(keys.keyOf(row));
+  }
 
-byte[] truncationsKey() {
+  byte[] truncationsKey() {
     return hash('T', Stream.of(version.id()));
   }
 
@@ -65,9 +67,11 @@ byte[] truncationsKey() {
     return places.computeIfAbsent(other.id, unused -> version.placesOf(other.version));
   }
 
-  boolean hasAllColumnsOf(RoutedTable other) { return Arrays.stream(placesOf(other)).allMatch(place -> place >= 0); }
+  boolean hasAllColumnsOf(RoutedTable other) {
+    return Arrays.stream(placesOf(other)).allMatch(place -> place >= 0);
+  }
 
-private static byte[] hash(char kind, Stream<String> names) {
+  private static byte[] hash(char kind, Stream<String> names) {
     try {
       byte[] digest =
           MessageDigest.getInstance("SHA-256").digest(names.collect(joining("\0")).getBytes(UTF_8));

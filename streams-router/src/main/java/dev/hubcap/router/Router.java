@@ -1,13 +1,10 @@
 package dev.hubcap.router;
 
-import java.util.Optional;
-import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.records.CaptureRecord;
-import dev.hubcap.schemas.records.Change;
-import dev.hubcap.schemas.records.ChangeReader;
 import dev.hubcap.schemas.records.Chunk;
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.RouterState;
 import java.util.ArrayDeque;
@@ -17,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -38,12 +36,12 @@ final class Router {
   private final Dispatch dispatch;
   private final Agreement agreement;
   private final TransactionRouting routing;
-private final Shares shares;
-private final RouterQueue queue;
-private final Screening screening;
-private final Retrying retrying;
+  private final Shares shares;
+  private final RouterQueue queue;
+  private final Screening screening;
+  private final Retrying retrying;
   private long commandOffset;
-private boolean news;
+  private boolean news;
 
   Router(
       RouterStore store,
@@ -56,10 +54,12 @@ private boolean news;
     this.store = store;
     state.members().forEach(member -> admit(new Member(members.size(), member)));
     this.window = new Window(store.disk(), dictionary, state.window());
-    this.shares = new Shares(store.disk(), window); this.queue = new RouterQueue(store.disk(), window, state);
-this.dispatch = new Dispatch(output, members, shares, state, chunkBytes);
-this.agreement = new Agreement(window, dispatch, shares, queue, members, rules, protocol);
-this.screening = new Screening(agreement, store, members); this.retrying = new Retrying(agreement);
+    this.shares = new Shares(store.disk(), window);
+    this.queue = new RouterQueue(store.disk(), window, state);
+    this.dispatch = new Dispatch(output, members, shares, state, chunkBytes);
+    this.agreement = new Agreement(window, dispatch, shares, queue, members, rules, protocol);
+    this.screening = new Screening(agreement, store, members);
+    this.retrying = new Retrying(agreement);
     this.routing = new TransactionRouting(agreement, byName, state.sweep());
     this.commandOffset = state.commandOffset();
   }
@@ -80,10 +80,17 @@ this.screening = new Screening(agreement, store, members); this.retrying = new R
     } else if (command instanceof RouterCommand.Leave leave) {
       Member leaver = member(leave.node());
       leaver.left = true;
-      leaver.paused = false; queue.request(parked -> parked.node().equals(leave.node()) && !parked.sending(), ParkedAtRouter.Request.DISCARD);
-} else if (command instanceof RouterCommand.UseRules rules) { shares.give(rules.book());
-} else if (command instanceof RouterCommand.Resolve resolve) {
- queue.request(parked -> parked.id() == resolve.id(), resolve.discard() ? ParkedAtRouter.Request.DISCARD : ParkedAtRouter.Request.RETRY); } else if (command instanceof RouterCommand.Join join && isNew(join)) {
+      leaver.paused = false;
+      queue.request(
+          parked -> parked.node().equals(leave.node()) && !parked.sending(),
+          ParkedAtRouter.Request.DISCARD);
+    } else if (command instanceof RouterCommand.UseRules rules) {
+      shares.give(rules.book());
+    } else if (command instanceof RouterCommand.Resolve resolve) {
+      queue.request(
+          parked -> parked.id() == resolve.id(),
+          resolve.discard() ? ParkedAtRouter.Request.DISCARD : ParkedAtRouter.Request.RETRY);
+    } else if (command instanceof RouterCommand.Join join && isNew(join)) {
       // A newcomer must not get the second half of a transaction.
       admit(
           new Member(
@@ -124,10 +131,17 @@ this.screening = new Screening(agreement, store, members); this.retrying = new R
     return verdict;
   }
 
-  /** Whether someone may be waiting to hear of what happened since the last call, as of any heartbeat. */
-boolean takeNews() { boolean any = news; news = false; return any; }
+  /**
+   * Whether someone may be waiting to hear of what happened since the last call, as of any
+   * heartbeat.
+   */
+  boolean takeNews() {
+    boolean any = news;
+    news = false;
+    return any;
+  }
 
-boolean hasWork() {
+  boolean hasWork() {
     return isBusy() || turns.stream().anyMatch(this::isReady) || canForget();
   }
 
@@ -153,53 +167,66 @@ boolean hasWork() {
     if (sending == null && routing.sweep() != null) {
       return routing.sweepOneList();
     }
-    if (sending == null && shares.hasWaiting()) { takeUpRules(); return 0; }
-Optional<RouterQueue.Item> requested = queue.requested();
-if (sending == null && requested.isPresent()) {
-  return BYTES_PER_STEP * retrying.step(requested.get(), member(requested.get().first.node()));
-}
-Member origin = sending == null ? nextInTurn() : member(sending.origin());
-return sending == null && screening.isDue(origin) ? screening.step(origin) : send(origin);
-}
-
-/** What a send rule held up gets another chance under the new ones. */
-private void takeUpRules() {
-  shares.takeUpWaiting();
-  dispatch.forgetTailoring();
-  members.forEach(member -> member.screen.reset());
-  queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
-}
-
-private long send(Member origin) {
-  List<Piece> pieces = store.pieces(origin.node, () -> store.dequeue(origin.node, origin.queueHead++));
-  long bytes = 0;
-  for (int next = 0; next < pieces.size(); next++) {
-    Piece piece = pieces.get(next);
-    long position = piece.chunk().commit().position();
-    if (next > 0 && (routing.sweep() != null || !screening.isCleared(origin, position))) {
-      List<Chunk> rest = pieces.stream().skip(next).map(Piece::chunk).toList();
-      store.enqueue(--origin.queueHead, new CaptureRecord(origin.node, 0, origin.routed, rest));
-      break;
+    if (sending == null && shares.hasWaiting()) {
+      takeUpRules();
+      return 0;
     }
-    if (position != origin.screen.discarded && shares.sends(origin, piece.userTag())) {
-      routing.route(origin, piece);
+    Optional<RouterQueue.Item> requested = queue.requested();
+    if (sending == null && requested.isPresent()) {
+      return BYTES_PER_STEP * retrying.step(requested.get(), member(requested.get().first.node()));
     }
-    if (piece.chunk().last()) { origin.routed = position; }
-    if (piece.chunk().last() && !piece.chunk().isWhole()) { store.forgetCompletion(origin.node, position); }
-    news |= piece.chunk().isHeartbeat();
-    bytes += piece.bytes();
+    Member origin = sending == null ? nextInTurn() : member(sending.origin());
+    return sending == null && screening.isDue(origin) ? screening.step(origin) : send(origin);
   }
-  return bytes;
-}
 
-private boolean isBusy() {
-  return dispatch.suspended() != null || routing.sweep() != null || shares.hasWaiting() || queue.requested().isPresent();
-}
+  /** What a send rule held up gets another chance under the new ones. */
+  private void takeUpRules() {
+    shares.takeUpWaiting();
+    dispatch.forgetTailoring();
+    members.forEach(member -> member.screen.reset());
+    queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
+  }
+
+  private long send(Member origin) {
+    List<Piece> pieces =
+        store.pieces(origin.node, () -> store.dequeue(origin.node, origin.queueHead++));
+    long bytes = 0;
+    for (int next = 0; next < pieces.size(); next++) {
+      Piece piece = pieces.get(next);
+      long position = piece.chunk().commit().position();
+      if (next > 0 && (routing.sweep() != null || !screening.isCleared(origin, position))) {
+        List<Chunk> rest = pieces.stream().skip(next).map(Piece::chunk).toList();
+        store.enqueue(--origin.queueHead, new CaptureRecord(origin.node, 0, origin.routed, rest));
+        break;
+      }
+      if (position != origin.screen.discarded && shares.sends(origin, piece.userTag())) {
+        routing.route(origin, piece);
+      }
+      if (piece.chunk().last()) {
+        origin.routed = position;
+      }
+      if (piece.chunk().last() && !piece.chunk().isWhole()) {
+        store.forgetCompletion(origin.node, position);
+      }
+      news |= piece.chunk().isHeartbeat();
+      bytes += piece.bytes();
+    }
+    return bytes;
+  }
+
+  private boolean isBusy() {
+    return dispatch.suspended() != null
+        || routing.sweep() != null
+        || shares.hasWaiting()
+        || queue.requested().isPresent();
+  }
 
   private boolean canForget() {
     OptionalLong oldest = window.oldestScn();
     if (oldest.isEmpty()
-        || isBusy() || screening.needs(oldest.getAsLong()) || members.stream().anyMatch(member -> member.copying && !member.left)) {
+        || isBusy()
+        || screening.needs(oldest.getAsLong())
+        || members.stream().anyMatch(member -> member.copying && !member.left)) {
       return false;
     }
     Predicate<Member> passed = member -> member.hasPassed(oldest.getAsLong());
@@ -208,7 +235,8 @@ private boolean isBusy() {
         : members.stream().anyMatch(passed);
   }
 
-  private boolean isReady(Member origin) { return origin.hasBacklog() && !origin.paused && screening.canAdvance(origin);
+  private boolean isReady(Member origin) {
+    return origin.hasBacklog() && !origin.paused && screening.canAdvance(origin);
   }
 
   private Member nextInTurn() {

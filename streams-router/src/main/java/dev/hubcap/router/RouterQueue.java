@@ -1,20 +1,22 @@
 package dev.hubcap.router;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.ChangeBytes;
 import dev.hubcap.schemas.records.Commit;
+import dev.hubcap.schemas.records.ParkedAtRouter;
+import dev.hubcap.schemas.records.RouterState;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.hubcap.schemas.records.ParkedAtRouter;
 import java.util.function.Predicate;
-import dev.hubcap.schemas.records.RouterState;
-import dev.hubcap.schemas.Row;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The router's error queue. A transaction on which a receive rule failed is kept from that node
  * alone: its changes wait on disk, and its rows stay in the window. One on which a send rule failed
@@ -53,8 +55,22 @@ final class RouterQueue {
     }
 
     ParkedAtRouter state() {
-      return new ParkedAtRouter(first.id(), first.node(), first.origin(), first.sending(), first.position(), first.timeMicros(),
-          scn, transactions, rows, failure.table(), failure.key(), failure.message(), firstPart, endPart, request);
+      return new ParkedAtRouter(
+          first.id(),
+          first.node(),
+          first.origin(),
+          first.sending(),
+          first.position(),
+          first.timeMicros(),
+          scn,
+          transactions,
+          rows,
+          failure.table(),
+          failure.key(),
+          failure.message(),
+          firstPart,
+          endPart,
+          request);
     }
   }
 
@@ -106,10 +122,13 @@ final class RouterQueue {
 
   /** The entry that takes this transaction's changes for the node, if a rule has failed on it. */
   Optional<Item> entryFor(Member node, Member origin, Commit commit, long scn) {
-    return find(item -> isFor(item, node)
-        && (item.scn == 0
-            ? item.first.origin().equals(origin.node) && item.first.position() == commit.position()
-            : item.scn == scn));
+    return find(
+        item ->
+            isFor(item, node)
+                && (item.scn == 0
+                    ? item.first.origin().equals(origin.node)
+                        && item.first.position() == commit.position()
+                    : item.scn == scn));
   }
 
   Item open(Member node, Member origin, Commit commit, Failure failure) {
@@ -149,11 +168,15 @@ final class RouterQueue {
     for (Change change : changes) {
       if (change instanceof Change.Correction correction) {
         RoutedTable table = window.table(correction.table());
-        rows.putIfAbsent(table.windowKey(correction.key()), new Touched(table, correction.expected(), correction.agreed() == null));
-      } else if (change instanceof Change.RowChange row && !window.table(row.table()).version.isBag()) {
+        rows.putIfAbsent(
+            table.windowKey(correction.key()),
+            new Touched(table, correction.expected(), correction.agreed() == null));
+      } else if (change instanceof Change.RowChange row
+          && !window.table(row.table()).version.isBag()) {
         RoutedTable table = window.table(row.table());
         if (row.before() != null) {
-          rows.putIfAbsent(table.windowKeyOf(row.before()), new Touched(table, row.before(), false));
+          rows.putIfAbsent(
+              table.windowKeyOf(row.before()), new Touched(table, row.before(), false));
         }
         if (row.after() != null) {
           rows.putIfAbsent(table.windowKeyOf(row.after()), new Touched(table, null, false));
@@ -171,8 +194,24 @@ final class RouterQueue {
   }
 
   private Item add(Member node, Member origin, boolean sending, Commit commit, Failure failure) {
-    Item item = new Item(new ParkedAtRouter(++lastId, node.node, origin.node, sending, commit.position(), commit.timeMicros(),
-        0, 1, 0, failure.table(), failure.key(), failure.message(), 0, 0, ParkedAtRouter.Request.NONE));
+    Item item =
+        new Item(
+            new ParkedAtRouter(
+                ++lastId,
+                node.node,
+                origin.node,
+                sending,
+                commit.position(),
+                commit.timeMicros(),
+                0,
+                1,
+                0,
+                failure.table(),
+                failure.key(),
+                failure.message(),
+                0,
+                0,
+                ParkedAtRouter.Request.NONE));
     items.add(item);
     return item;
   }

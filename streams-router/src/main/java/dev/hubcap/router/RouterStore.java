@@ -1,22 +1,22 @@
 package dev.hubcap.router;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hubcap.schemas.Tag;
+import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.records.CaptureRecord;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.ChangeReader;
 import dev.hubcap.schemas.records.Chunk;
-import java.util.List;
-import java.util.function.Supplier;
-import dev.hubcap.schemas.Tag;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.hubcap.schemas.Topics;
-import dev.hubcap.schemas.records.CaptureRecord;
 import dev.hubcap.schemas.records.RouterState;
 import dev.hubcap.schemas.records.WireCodec;
 import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +32,7 @@ final class RouterStore {
   private final WireCodec<RouterState> states;
 
   /** The attempt at a large transaction that first arrived whole, and its user's tag. */
-record Completion(long session, @Nullable Tag userTag) {}
+  record Completion(long session, @Nullable Tag userTag) {}
 
   RouterStore(Disk disk, Topics topics, SchemaRegistry registry) {
     this.disk = disk;
@@ -68,31 +68,54 @@ record Completion(long session, @Nullable Tag userTag) {}
         captures.encode(topics.capture(record.origin()), record));
   }
 
-  CaptureRecord peek(String origin, long place) { return captures.decode(disk.get(key("queue", origin, place))); }
-
-/**
- * Takes the next record of an origin's queue, and those that its last row runs on into. Empty if it was left by a session that ended early,
- * or if its transaction has not arrived whole.
- */
-List<Piece> pieces(String origin, Supplier<CaptureRecord> queue) {
-  CaptureRecord first = queue.get();
-  if (first.lastChunk().isWhole()) {
-    return first.chunks().stream().map(chunk -> new Piece(chunk, true, chunk.byteCount(), chunk.userTag(), () -> new ChangeReader().read(chunk))).toList();
+  CaptureRecord peek(String origin, long place) {
+    return captures.decode(disk.get(key("queue", origin, place)));
   }
-  Completion completion = completion(origin, first.lastChunk().commit().position());
-  if (completion == null || completion.session() != first.session()) { return List.of(); }
-  ChangeReader reader = new ChangeReader();
-  Chunk chunk = first.lastChunk();
-  List<Change> changes = new ArrayList<>(reader.read(chunk));
-  long bytes = chunk.byteCount();
-  while (reader.isInsideChange()) {
-    CaptureRecord next = queue.get();
-    if (next.session() == completion.session()) { chunk = next.lastChunk(); bytes += chunk.byteCount(); changes.addAll(reader.read(chunk)); }
-  }
-  return List.of(new Piece(chunk, first.lastChunk().index() == 0 && chunk.last(), bytes, completion.userTag(), () -> changes));
-}
 
-CaptureRecord dequeue(String origin, long place) {
+  /**
+   * Takes the next record of an origin's queue, and those that its last row runs on into. Empty if
+   * it was left by a session that ended early, or if its transaction has not arrived whole.
+   */
+  List<Piece> pieces(String origin, Supplier<CaptureRecord> queue) {
+    CaptureRecord first = queue.get();
+    if (first.lastChunk().isWhole()) {
+      return first.chunks().stream()
+          .map(
+              chunk ->
+                  new Piece(
+                      chunk,
+                      true,
+                      chunk.byteCount(),
+                      chunk.userTag(),
+                      () -> new ChangeReader().read(chunk)))
+          .toList();
+    }
+    Completion completion = completion(origin, first.lastChunk().commit().position());
+    if (completion == null || completion.session() != first.session()) {
+      return List.of();
+    }
+    ChangeReader reader = new ChangeReader();
+    Chunk chunk = first.lastChunk();
+    List<Change> changes = new ArrayList<>(reader.read(chunk));
+    long bytes = chunk.byteCount();
+    while (reader.isInsideChange()) {
+      CaptureRecord next = queue.get();
+      if (next.session() == completion.session()) {
+        chunk = next.lastChunk();
+        bytes += chunk.byteCount();
+        changes.addAll(reader.read(chunk));
+      }
+    }
+    return List.of(
+        new Piece(
+            chunk,
+            first.lastChunk().index() == 0 && chunk.last(),
+            bytes,
+            completion.userTag(),
+            () -> changes));
+  }
+
+  CaptureRecord dequeue(String origin, long place) {
     byte[] key = key("queue", origin, place);
     CaptureRecord record = captures.decode(disk.get(key));
     disk.put(key, null);
@@ -101,14 +124,23 @@ CaptureRecord dequeue(String origin, long place) {
 
   void complete(String origin, long position, Completion completion) {
     byte[] tag = completion.userTag() == null ? new byte[0] : completion.userTag().bytes();
-disk.put(key("done", origin, position), ByteBuffer.allocate(Long.BYTES + tag.length).putLong(completion.session()).put(tag).array());
+    disk.put(
+        key("done", origin, position),
+        ByteBuffer.allocate(Long.BYTES + tag.length)
+            .putLong(completion.session())
+            .put(tag)
+            .array());
   }
 
   private @Nullable Completion completion(String origin, long position) {
     byte[] stored = disk.get(key("done", origin, position));
     return stored == null
         ? null
-        : new Completion(ByteBuffer.wrap(stored).getLong(), stored.length == Long.BYTES ? null : Tag.ofBytes(Arrays.copyOfRange(stored, Long.BYTES, stored.length)));
+        : new Completion(
+            ByteBuffer.wrap(stored).getLong(),
+            stored.length == Long.BYTES
+                ? null
+                : Tag.ofBytes(Arrays.copyOfRange(stored, Long.BYTES, stored.length)));
   }
 
   void forgetCompletion(String origin, long position) {

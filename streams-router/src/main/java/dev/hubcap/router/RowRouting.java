@@ -1,16 +1,18 @@
 package dev.hubcap.router;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.router.rules.SentTable;
+import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.records.Change;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.router.rules.SentTable;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Routes a run of one transaction's row changes. Each row's changes are netted first. Where they
  * began from the agreed row they go on as they came, in an order that the origin's unique indexes
@@ -71,7 +73,8 @@ final class RowRouting {
   private void addByRules(RoutedTable own, Change.RowChange change) {
     Member origin = agreement.dispatch.origin();
     Shares.Sending sending = agreement.shares.sending(origin, own);
-    SentTable.Sent sent = sending.table().send(change.before(), change.after(), agreement.dispatch.userTag());
+    SentTable.Sent sent =
+        sending.table().send(change.before(), change.after(), agreement.dispatch.userTag());
     RoutedTable known = sending.known();
     if (sent == null) {
       return;
@@ -86,7 +89,8 @@ final class RowRouting {
       add(known, sent.before(), sent.after());
     }
     if (!origin.isHub() && sent.before() != null) {
-      requireNonNull(nets.get(known.windowKeyOf(sent.before()))).held = new TailoredCorrections.Held(own, null);
+      requireNonNull(nets.get(known.windowKeyOf(sent.before()))).held =
+          new TailoredCorrections.Held(own, null);
     }
     if (!origin.isHub() && sent.after() != null) {
       Net to = requireNonNull(nets.get(known.windowKeyOf(sent.after())));
@@ -98,23 +102,40 @@ final class RowRouting {
   private void addToBag(RoutedTable own, Change.RowChange change, Change.RowChange routed) {
     agreement.dispatch.toOthers(routed);
     if (!agreement.dispatch.origin().isHub() && change.after() != null && routed.after() != null) {
-      agreement.tailored.takeBackIfHidden(own, change.after(), agreement.window.table(routed.table()), routed.after());
+      agreement.tailored.takeBackIfHidden(
+          own, change.after(), agreement.window.table(routed.table()), routed.after());
     }
   }
 
-  /** The columns that the origin does not know keep their agreed values, or get the hub's defaults. */
+  /**
+   * The columns that the origin does not know keep their agreed values, or get the hub's defaults.
+   */
   private void addWhole(RoutedTable known, SentTable.Sent sent) {
     Row image = requireNonNull(sent.before() == null ? sent.after() : sent.before());
     WindowKey windowKey = known.windowKeyOf(image);
     Net earlier = nets.get(windowKey);
-    WindowEntry entry = agreement.findOrBegin(known, windowKey, known.keys.keyOf(image), sent.before());
+    WindowEntry entry =
+        agreement.findOrBegin(known, windowKey, known.keys.keyOf(image), sent.before());
     logIfTruncatedUnseen(entry);
     agreement.widen(entry, known, image);
     RoutedTable table = entry.table;
-    Row base = earlier == null ? entry.row : earlier.after == null ? null : WholeRows.of(table, earlier.table, earlier.after, Map.of(), entry.row);
-    Row before = sent.before() == null ? null : WholeRows.of(table, known, sent.before(), Map.of(), base);
-    Row after = sent.after() == null ? null
-        : WholeRows.of(table, known, sent.after(), sent.computed(), base == null && before == null ? entry.defaultsIn(table) : base);
+    Row base =
+        earlier == null
+            ? entry.row
+            : earlier.after == null
+                ? null
+                : WholeRows.of(table, earlier.table, earlier.after, Map.of(), entry.row);
+    Row before =
+        sent.before() == null ? null : WholeRows.of(table, known, sent.before(), Map.of(), base);
+    Row after =
+        sent.after() == null
+            ? null
+            : WholeRows.of(
+                table,
+                known,
+                sent.after(),
+                sent.computed(),
+                base == null && before == null ? entry.defaultsIn(table) : base);
     if (before != null && after != null && (base == null || (earlier != null && earlier.lost))) {
       lose(table, before, before);
       lose(table, after, null);
@@ -193,12 +214,18 @@ final class RowRouting {
     boolean crossed = agreement.isCrossed(entry);
     entry.provisional &= !agreement.dispatch.origin().isHub();
     if (!net.conflicts) {
-      entry.set(net.table, net.after, agreement.dispatch.stamp(), column -> Agreement.differs(net.before, net.after, column));
+      entry.set(
+          net.table,
+          net.after,
+          agreement.dispatch.stamp(),
+          column -> Agreement.differs(net.before, net.after, column));
       agreement.noteBroadcast(entry);
     } else if (net.lost || trespasses(net, crossed)) {
-      agreement.log(entry, net.table, kind(net), "agreed", net.before, net.after, entry.rowIn(net.table));
+      agreement.log(
+          entry, net.table, kind(net), "agreed", net.before, net.after, entry.rowIn(net.table));
     } else {
-      agreement.agree(entry, net.table, agreement.resolve(entry, net.table, kind(net), net.before, net.after));
+      agreement.agree(
+          entry, net.table, agreement.resolve(entry, net.table, kind(net), net.before, net.after));
     }
     boolean check = net.conflicts || (crossed && agreement.follows(ProtocolRule.CHECK_THE_ORIGIN));
     if (net.held != null) {
@@ -224,7 +251,8 @@ final class RowRouting {
   private void correctByRules(Net net, boolean check) {
     if (net.held != null) {
       Optional<Change.Correction> step = agreement.tailored.correct(net.entry, net.held, check);
-      step.filter(unused -> net.wroteDerived).ifPresent(overwriting -> agreement.tailored.log(overwriting, "masked"));
+      step.filter(unused -> net.wroteDerived)
+          .ifPresent(overwriting -> agreement.tailored.log(overwriting, "masked"));
       if (check || step.isPresent()) {
         net.entry.link(agreement.dispatch.origin()).unsettled = agreement.dispatch.scn();
       }
@@ -240,6 +268,7 @@ final class RowRouting {
       return incoming + "update";
     }
     Stamp truncation = agreement.window.truncations(net.table).last();
-    return incoming + (Arrays.stream(net.entry.stamps).allMatch(truncation::equals) ? "truncate" : "delete");
+    return incoming
+        + (Arrays.stream(net.entry.stamps).allMatch(truncation::equals) ? "truncate" : "delete");
   }
 }

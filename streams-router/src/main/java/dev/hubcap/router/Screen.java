@@ -1,6 +1,7 @@
 package dev.hubcap.router;
 
 import dev.hubcap.schemas.records.MemberState;
+
 /** How far an origin's queue has been screened. RouterState.avsc explains each field. */
 final class Screen {
   long place;
@@ -24,7 +25,8 @@ final class Screen {
   }
 
   MemberState.Screened state() {
-    return new MemberState.Screened(place, endPlace, endPosition, cleared, firstAsk, lastAsk, discarded);
+    return new MemberState.Screened(
+        place, endPlace, endPosition, cleared, firstAsk, lastAsk, discarded);
   }
 
   boolean isUnderWay() {

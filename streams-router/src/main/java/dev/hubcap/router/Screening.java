@@ -1,16 +1,17 @@
 package dev.hubcap.router;
 
+import dev.hubcap.router.rules.Operation;
+import dev.hubcap.router.rules.SentTable;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.RuleException;
+import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.hubcap.router.rules.Operation;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.RuleException;
-import dev.hubcap.router.rules.SentTable;
-import dev.hubcap.schemas.TableVersion;
+
 /**
  * Looks through an origin's waiting transactions before they are routed, while there are rules. It
  * finds those on which a rule fails, and asks the hub for the rows of which the origin knows only
@@ -34,7 +35,8 @@ final class Screening {
 
   /** Whether the origin's next transaction has yet to be screened. */
   boolean isDue(Member origin) {
-    return !shares.isEmpty() && (origin.screen.isUnderWay() || origin.routed >= origin.screen.cleared);
+    return !shares.isEmpty()
+        && (origin.screen.isUnderWay() || origin.routed >= origin.screen.cleared);
   }
 
   /** Whether there is something to screen, or to route that the hub has answered for. */
@@ -51,9 +53,12 @@ final class Screening {
 
   /** Whether rows that the window had at this SCN may be answers that an origin still needs. */
   boolean needs(long scn) {
-    return members.stream().anyMatch(origin ->
-        origin.screen.firstAsk > 0 && scn >= origin.screen.firstAsk
-            && (origin.screen.isUnderWay() || origin.routed < origin.screen.cleared));
+    return members.stream()
+        .anyMatch(
+            origin ->
+                origin.screen.firstAsk > 0
+                    && scn >= origin.screen.firstAsk
+                    && (origin.screen.isUnderWay() || origin.routed < origin.screen.cleared));
   }
 
   /** Screens one record, and returns its bytes. */
@@ -72,7 +77,10 @@ final class Screening {
       if (position > screen.endPosition) {
         break;
       }
-      Failure failure = position == screen.discarded || !shares.sends(origin, piece.userTag()) ? null : screen(origin, piece);
+      Failure failure =
+          position == screen.discarded || !shares.sends(origin, piece.userTag())
+              ? null
+              : screen(origin, piece);
       if (failure != null) {
         agreement.queue.hold(origin, piece.chunk().commit(), failure);
         screen.endPlace = screen.place;
@@ -95,14 +103,21 @@ final class Screening {
         } catch (RuleException e) {
           return Failure.of(e, window.table(row.table()), row);
         }
-      } else if (change instanceof Change.RowReport report && report.reason() == Change.Reason.STRAY) {
+      } else if (change instanceof Change.RowReport report
+          && report.reason() == Change.Reason.STRAY) {
         TableVersion own = window.table(report.table()).version;
-        ask(window.table(own.keeping(column -> own.key().contains(column.name()))), report.key(), false);
+        ask(
+            window.table(own.keeping(column -> own.key().contains(column.name()))),
+            report.key(),
+            false);
       } else if (change instanceof Change.Truncate truncate && !origin.isHub()) {
         for (int table : truncate.tables()) {
           TableVersion own = window.table(table).version;
-          if (shares.rulesOf(origin).hasPartOf(own) && !shares.rulesOf(origin).withholds(Operation.TRUNCATE, own, piece.userTag())) {
-            return new Failure(own.name().toString(), "",
+          if (shares.rulesOf(origin).hasPartOf(own)
+              && !shares.rulesOf(origin).withholds(Operation.TRUNCATE, own, piece.userTag())) {
+            return new Failure(
+                own.name().toString(),
+                "",
                 "%1$s has only a part of %2$s, and its TRUNCATE would empty all of it elsewhere. Discard this, and run hubcap instantiate %1$s --table %2$s."
                     .formatted(origin.node, own.name()));
           }
@@ -120,7 +135,10 @@ final class Screening {
       SentTable.Sent sent = sending.table().send(row.before(), row.after(), piece.userTag());
       RoutedTable known = sending.known();
       boolean whole = !sending.table().hidesColumns();
-      routed = sent != null && whole ? new Change.RowChange(known.id, sent.before(), sent.after()) : null;
+      routed =
+          sent != null && whole
+              ? new Change.RowChange(known.id, sent.before(), sent.after())
+              : null;
       if (sent != null && !whole && !known.version.isBag()) {
         if (sent.before() != null) {
           ask(known, known.keys.keyOf(sent.before()), false);
@@ -136,7 +154,10 @@ final class Screening {
   }
 
   private void ask(RoutedTable table, Row key, boolean defaults) {
-    asks.merge(table.windowKey(key), new Change.Ask(table.id, key, defaults), (first, next) -> first.defaults() ? first : next);
+    asks.merge(
+        table.windowKey(key),
+        new Change.Ask(table.id, key, defaults),
+        (first, next) -> first.defaults() ? first : next);
   }
 
   private void sendAsks(Screen screen) {

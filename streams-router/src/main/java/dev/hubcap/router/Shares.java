@@ -1,16 +1,18 @@
 package dev.hubcap.router;
 
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.hubcap.router.rules.ReceivedTable;
 import dev.hubcap.router.rules.RuleBook;
-import dev.hubcap.schemas.RuleException;
 import dev.hubcap.router.rules.SentTable;
 import dev.hubcap.router.rules.SpokeRules;
-import java.util.function.Supplier;
+import dev.hubcap.schemas.RuleException;
 import dev.hubcap.schemas.Tag;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** The send and receive rules in force, made ready for each node and version of a table. */
 final class Shares {
   private static final byte[] IN_FORCE = "rules".getBytes(UTF_8);
@@ -97,29 +99,51 @@ final class Shares {
 
   /** Whether rules bear on this table of the hub's at a spoke. */
   boolean covers(Member node, RoutedTable table) {
-    return !empty && !node.isHub()
-        && of(node).covered.computeIfAbsent(table.id, unused -> rulesOf(node).covers(table.version));
+    return !empty
+        && !node.isHub()
+        && of(node)
+            .covered
+            .computeIfAbsent(table.id, unused -> rulesOf(node).covers(table.version));
   }
 
   /** The same for a version that any node wrote. It may be from the time of other rules. */
   boolean coversOwn(Member node, RoutedTable own) {
-    return of(node).ownCovered.computeIfAbsent(own.id, unused -> rulesOf(node).coversOwn(own.version));
+    return of(node)
+        .ownCovered
+        .computeIfAbsent(own.id, unused -> rulesOf(node).coversOwn(own.version));
   }
 
   /** Throws {@link RuleException} if a rule does not fit the table. */
   Received received(Member node, RoutedTable table) {
-    return of(node).received.computeIfAbsent(table.id, unused -> once(() -> {
-      ReceivedTable received = rulesOf(node).received(table.version);
-      return new Received(received, window.table(received.version()), window.table(received.updatedVersion()));
-    })).get();
+    return of(node)
+        .received
+        .computeIfAbsent(
+            table.id,
+            unused ->
+                once(
+                    () -> {
+                      ReceivedTable received = rulesOf(node).received(table.version);
+                      return new Received(
+                          received,
+                          window.table(received.version()),
+                          window.table(received.updatedVersion()));
+                    }))
+        .get();
   }
 
   /** Throws {@link RuleException} if a rule does not fit the table. */
   Sending sending(Member node, RoutedTable own) {
-    return of(node).sending.computeIfAbsent(own.id, unused -> once(() -> {
-      SentTable sent = rulesOf(node).sent(own.version);
-      return new Sending(sent, window.table(sent.known()));
-    })).get();
+    return of(node)
+        .sending
+        .computeIfAbsent(
+            own.id,
+            unused ->
+                once(
+                    () -> {
+                      SentTable sent = rulesOf(node).sent(own.version);
+                      return new Sending(sent, window.table(sent.known()));
+                    }))
+        .get();
   }
 
   /** A failure is kept too, since compiling again for each row would be slow. */

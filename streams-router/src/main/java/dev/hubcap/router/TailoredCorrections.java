@@ -1,15 +1,16 @@
 package dev.hubcap.router;
 
+import dev.hubcap.router.rules.Operation;
 import dev.hubcap.router.rules.ReceivedTable;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.RuleException;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.hubcap.router.rules.Operation;
 import java.util.Optional;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.RuleException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Corrects the origin of the open transaction where rules bear on the table there. What it holds is
  * in its own terms, and is compared with what the rules make of the agreed row.
@@ -72,21 +73,28 @@ final class TailoredCorrections {
     }
   }
 
-  /** A bag has no agreed row, so one that was written outside the origin's share is taken back as it is. */
-void takeBackIfHidden(RoutedTable own, Row written, RoutedTable table, Row routed) {
-  try {
-    ReceivedTable view = shares.received(dispatch.origin(), table).table();
-    if (!table.version.equals(TableVersion.EVENTS) && !view.skips(Operation.DELETE, null, null) && view.show(routed) == null) {
-      dispatch.toOrigin(new Change.Correction(own.id, Row.ofText(), written, null));
+  /**
+   * A bag has no agreed row, so one that was written outside the origin's share is taken back as it
+   * is.
+   */
+  void takeBackIfHidden(RoutedTable own, Row written, RoutedTable table, Row routed) {
+    try {
+      ReceivedTable view = shares.received(dispatch.origin(), table).table();
+      if (!table.version.equals(TableVersion.EVENTS)
+          && !view.skips(Operation.DELETE, null, null)
+          && view.show(routed) == null) {
+        dispatch.toOrigin(new Change.Correction(own.id, Row.ofText(), written, null));
+      }
+    } catch (RuleException e) {
+      deliveries.park(dispatch.origin(), Failure.of(e, table, Row.ofText()), List.of());
     }
-  } catch (RuleException e) {
-    deliveries.park(dispatch.origin(), Failure.of(e, table, Row.ofText()), List.of());
   }
-}
 
-/** The agreed row as the origin gets it. Throws {@link RuleException}. */
+  /** The agreed row as the origin gets it. Throws {@link RuleException}. */
   @Nullable Row shown(WindowEntry entry) {
-    return entry.row == null ? null : shares.received(dispatch.origin(), entry.table).table().show(entry.row);
+    return entry.row == null
+        ? null
+        : shares.received(dispatch.origin(), entry.table).table().show(entry.row);
   }
 
   /** Whether there is an agreed row that the origin does not get. */
@@ -101,7 +109,17 @@ void takeBackIfHidden(RoutedTable own, Row written, RoutedTable table, Row route
   /** Saves in the conflict log what a correction is about to overwrite. */
   void log(Change.Correction step, String kind) {
     dispatch.log(
-        new Change.Conflict(step.table(), step.key(), kind, "agreed", dispatch.origin().node, null, step.expected(), null, step.agreed(), step.agreed()));
+        new Change.Conflict(
+            step.table(),
+            step.key(),
+            kind,
+            "agreed",
+            dispatch.origin().node,
+            null,
+            step.expected(),
+            null,
+            step.agreed(),
+            step.agreed()));
   }
 
   /** Null if the rules let the node stay as it is. */
@@ -116,19 +134,28 @@ void takeBackIfHidden(RoutedTable own, Row written, RoutedTable table, Row route
     } else {
       // DDL may have come between, so only the columns count that both have.
       List<String> ids = held.table().version.columnIds();
-      RoutedTable common = window.table(received.updated().version.keeping(column -> ids.contains(column.id())));
-      step = new Change.Correction(common.id, entry.key, row.select(held.table().placesOf(common)),
-          shown == null ? null : shown.select(received.inserted().placesOf(common)));
+      RoutedTable common =
+          window.table(received.updated().version.keeping(column -> ids.contains(column.id())));
+      step =
+          new Change.Correction(
+              common.id,
+              entry.key,
+              row.select(held.table().placesOf(common)),
+              shown == null ? null : shown.select(received.inserted().placesOf(common)));
     }
     boolean stays =
         !Objects.equals(step.expected(), step.agreed())
             && (received.table().skips(Operation.of(step.expected(), step.agreed()), null, null)
-                || (shown == null && row != null && shares.sending(node, held.table()).table().isLocal(row)));
+                || (shown == null
+                    && row != null
+                    && shares.sending(node, held.table()).table().isLocal(row)));
     return stays || received.table().isAbsent() ? null : step;
   }
 
   private void park(WindowEntry entry, RuleException cause) {
-    deliveries.park(dispatch.origin(), Failure.of(cause, entry.table, entry.key),
+    deliveries.park(
+        dispatch.origin(),
+        Failure.of(cause, entry.table, entry.key),
         List.of(new Change.Correction(entry.table.id, entry.key, null, null)));
   }
 }

@@ -41,18 +41,32 @@ final class TransactionRouting {
   }
 
   void route(Member origin, Piece piece) {
-Chunk chunk = piece.chunk();
-List<Change> changes = piece.changes();
-dispatch.begin(origin, chunk.commit(), piece.userTag(), !changes.isEmpty() && changes.get(0) instanceof Change.RowReport);
-List<Change.RowChange> run = new ArrayList<>();
+    Chunk chunk = piece.chunk();
+    List<Change> changes = piece.changes();
+    dispatch.begin(
+        origin,
+        chunk.commit(),
+        piece.userTag(),
+        !changes.isEmpty() && changes.get(0) instanceof Change.RowReport);
+    List<Change.RowChange> run = new ArrayList<>();
     for (Change change : changes) {
       if (change instanceof Change.RowChange row) {
         run.add(row);
       } else {
         rows.route(run);
         run.clear();
-        Change sent = Statements.without(change, (operation, table) -> agreement.shares.rulesOf(origin).withholds(operation, window.table(table).version, piece.userTag()));
-if (sent != null) { routeOther(origin, sent); } }
+        Change sent =
+            Statements.without(
+                change,
+                (operation, table) ->
+                    agreement
+                        .shares
+                        .rulesOf(origin)
+                        .withholds(operation, window.table(table).version, piece.userTag()));
+        if (sent != null) {
+          routeOther(origin, sent);
+        }
+      }
     }
     rows.route(run);
     if (chunk.last()) {

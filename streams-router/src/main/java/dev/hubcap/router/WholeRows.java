@@ -1,11 +1,13 @@
 package dev.hubcap.router;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hubcap.router.rules.SentTable;
+import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.records.Change;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.router.rules.SentTable;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Makes whole rows of those that a spoke wrote with only some of the columns. */
 final class WholeRows {
   private WholeRows() {}
@@ -15,7 +17,12 @@ final class WholeRows {
    *
    * @param base in the whole version; if there is none, the other columns are NULL
    */
-  static Row of(RoutedTable whole, RoutedTable known, Row written, Map<String, @Nullable String> computed, @Nullable Row base) {
+  static Row of(
+      RoutedTable whole,
+      RoutedTable known,
+      Row written,
+      Map<String, @Nullable String> computed,
+      @Nullable Row base) {
     int[] places = known.placesOf(whole);
     return Row.build(
         places.length,
@@ -25,7 +32,9 @@ final class WholeRows {
             String text = computed.get(id);
             return text == null ? null : text.getBytes(UTF_8);
           }
-          return places[column] >= 0 ? written.value(places[column]) : base == null ? null : base.value(column);
+          return places[column] >= 0
+              ? written.value(places[column])
+              : base == null ? null : base.value(column);
         });
   }
 
@@ -36,6 +45,7 @@ final class WholeRows {
       return new Change.RowChange(known.id, sent.before(), sent.after());
     }
     RoutedTable wider = window.table(known.version.with(sending.table().computedColumns()));
-    return new Change.RowChange(wider.id, null, of(wider, known, sent.after(), sent.computed(), null));
+    return new Change.RowChange(
+        wider.id, null, of(wider, known, sent.after(), sent.computed(), null));
   }
 }

@@ -1,9 +1,9 @@
 package dev.hubcap.router;
 
-import dev.hubcap.schemas.TableVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.schemas.Dictionary;
+import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.RouterState;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class Window {
   private final Dictionary dictionary;
   private final Map<Integer, RoutedTable> tables = new HashMap<>();
   private final Map<TableVersion, RoutedTable> made = new HashMap<>();
-private final Map<String, Truncations> truncations = new HashMap<>();
+  private final Map<String, Truncations> truncations = new HashMap<>();
   private final Map<WindowKey, WindowEntry> touched = new LinkedHashMap<>();
   private long firstList;
   private long endList;
@@ -52,18 +52,26 @@ private final Map<String, Truncations> truncations = new HashMap<>();
   }
 
   /** A version that the router has worked out. */
-RoutedTable table(TableVersion version) {
-  return made.computeIfAbsent(version, unused -> table(dictionary.register(version)));
-}
+  RoutedTable table(TableVersion version) {
+    return made.computeIfAbsent(version, unused -> table(dictionary.register(version)));
+  }
 
-/** A version with the columns of both. It begins with those of the second, unless it is the first. */
-RoutedTable covering(RoutedTable first, RoutedTable second) {
-  if (first.id == second.id) { return first; }
-  if (second.hasAllColumnsOf(first) && (second.id > first.id || second.width() > first.width())) { return second; }
-  return first.hasAllColumnsOf(second) ? first : table(second.version.with(first.version.columns()));
-}
+  /**
+   * A version with the columns of both. It begins with those of the second, unless it is the first.
+   */
+  RoutedTable covering(RoutedTable first, RoutedTable second) {
+    if (first.id == second.id) {
+      return first;
+    }
+    if (second.hasAllColumnsOf(first) && (second.id > first.id || second.width() > first.width())) {
+      return second;
+    }
+    return first.hasAllColumnsOf(second)
+        ? first
+        : table(second.version.with(first.version.columns()));
+  }
 
-/** The entry as it was last written, before any truncation since. */
+  /** The entry as it was last written, before any truncation since. */
   @Nullable WindowEntry find(WindowKey windowKey) {
     WindowEntry entry = touched.get(windowKey);
     if (entry != null) {

@@ -1,8 +1,8 @@
 package dev.hubcap.router;
 
-import dev.hubcap.schemas.Row;
 import static java.util.Objects.requireNonNull;
 
+import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.records.RowEncoding;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -97,8 +97,11 @@ final class WindowEncoding {
           entry.broadcasts.write(out);
           writeStamps(out, entry.stamps);
           WindowEntry.Defaults defaults = entry.defaults;
- RowEncoding.writeOptional(out, defaults == null ? null : defaults.row()); if (defaults != null) { out.writeInt(defaults.table().id); }
-out.writeInt(entry.links.size());
+          RowEncoding.writeOptional(out, defaults == null ? null : defaults.row());
+          if (defaults != null) {
+            out.writeInt(defaults.table().id);
+          }
+          out.writeInt(entry.links.size());
           for (Map.Entry<Integer, WindowEntry.Link> link : entry.links.entrySet()) {
             out.writeInt(link.getKey());
             out.writeLong(link.getValue().checked);
@@ -133,7 +136,12 @@ out.writeInt(entry.links.size());
           entry.truncations = in.readLong();
           entry.lastNarrow = in.readLong();
           entry.broadcasts = Broadcasts.read(in);
-          readStamps(in, entry.stamps); Row defaults = RowEncoding.readOptional(in, bytes.length); entry.defaults = defaults == null ? null : new WindowEntry.Defaults(tables.apply(in.readInt()), defaults);
+          readStamps(in, entry.stamps);
+          Row defaults = RowEncoding.readOptional(in, bytes.length);
+          entry.defaults =
+              defaults == null
+                  ? null
+                  : new WindowEntry.Defaults(tables.apply(in.readInt()), defaults);
           for (int left = in.readInt(); left > 0; left--) {
             WindowEntry.Link link = new WindowEntry.Link();
             entry.links.put(in.readInt(), link);

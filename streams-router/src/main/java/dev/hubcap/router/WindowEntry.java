@@ -36,11 +36,11 @@ final class WindowEntry {
   int storedBytes;
 
   /** What the hub would give a new row, for a spoke that inserts it without every column. */
-@Nullable Defaults defaults;
+  @Nullable Defaults defaults;
 
-record Defaults(RoutedTable table, Row row) {}
+  record Defaults(RoutedTable table, Row row) {}
 
-/** What concerns one node alone. Most entries need none. */
+  /** What concerns one node alone. Most entries need none. */
   static final class Link {
     /** The SCN of the last correction or check. */
     long checked;
@@ -81,9 +81,12 @@ record Defaults(RoutedTable table, Row row) {}
     return Math.max(broadcasts.lastTo(member), link == null ? 0 : link.corrected) > member.marker;
   }
 
-  boolean wasCorrectedAt(Member member) { Link link = links.get(member.number); return link != null && link.corrected > 0; }
+  boolean wasCorrectedAt(Member member) {
+    Link link = links.get(member.number);
+    return link != null && link.corrected > 0;
+  }
 
-boolean isParkedAt(Member member) {
+  boolean isParkedAt(Member member) {
     Link link = links.get(member.number);
     return link != null && link.pins > 0;
   }
@@ -93,14 +96,18 @@ boolean isParkedAt(Member member) {
   }
 
   /** Takes on a version with all its columns, and the donor's values for those that are new. */
-void widenTo(RoutedTable version, @Nullable Row donor) {
-  if (version.id != table.id) { convert(version, donor); }
-}
+  void widenTo(RoutedTable version, @Nullable Row donor) {
+    if (version.id != table.id) {
+      convert(version, donor);
+    }
+  }
 
-/** Null if the hub was not asked for them. */
-@Nullable Row defaultsIn(RoutedTable version) {
-  return defaults == null ? null : WholeRows.of(version, defaults.table(), defaults.row(), Map.of(), null);
-}
+  /** Null if the hub was not asked for them. */
+  @Nullable Row defaultsIn(RoutedTable version) {
+    return defaults == null
+        ? null
+        : WholeRows.of(version, defaults.table(), defaults.row(), Map.of(), null);
+  }
 
   /** The agreed row in a version that the entry has been widened to. */
   @Nullable Row rowIn(RoutedTable version) {

@@ -25,15 +25,24 @@ public record MemberState(
     @Nullable String failure,
     long captured,
     long records,
-    long bytes, int openChunks, Screened screened) {
+    long bytes,
+    int openChunks,
+    Screened screened) {
 
   /** How far one capture session has got with a large transaction. */
   public record Attempt(long session, int chunks, long rows) {}
 
   /** How far its queue has been looked through for what its rules need. */
-public record Screened(long place, long endPlace, long endPosition, long cleared, long firstAsk, long lastAsk, long discarded) {}
+  public record Screened(
+      long place,
+      long endPlace,
+      long endPosition,
+      long cleared,
+      long firstAsk,
+      long lastAsk,
+      long discarded) {}
 
-void write(Encoder out) throws IOException {
+  void write(Encoder out) throws IOException {
     out.writeString(node);
     AvroValues.writeTag(out, tag);
     for (long value :
@@ -54,7 +63,20 @@ void write(Encoder out) throws IOException {
     AvroValues.writeOptional(out, failure, Encoder::writeString);
     out.writeLong(captured);
     out.writeLong(records);
-    out.writeLong(bytes); out.writeInt(openChunks); for (long value : new long[] {screened.place, screened.endPlace, screened.endPosition, screened.cleared, screened.firstAsk, screened.lastAsk, screened.discarded}) { out.writeLong(value); }
+    out.writeLong(bytes);
+    out.writeInt(openChunks);
+    for (long value :
+        new long[] {
+          screened.place,
+          screened.endPlace,
+          screened.endPosition,
+          screened.cleared,
+          screened.firstAsk,
+          screened.lastAsk,
+          screened.discarded
+        }) {
+      out.writeLong(value);
+    }
   }
 
   static MemberState read(Decoder in) throws IOException {
@@ -76,6 +98,15 @@ void write(Encoder out) throws IOException {
         AvroValues.readOptional(in, AvroValues::readString),
         in.readLong(),
         in.readLong(),
-        in.readLong(), in.readInt(), new Screened(in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong()));
-}
+        in.readLong(),
+        in.readInt(),
+        new Screened(
+            in.readLong(),
+            in.readLong(),
+            in.readLong(),
+            in.readLong(),
+            in.readLong(),
+            in.readLong(),
+            in.readLong()));
+  }
 }

@@ -1,9 +1,10 @@
 package dev.hubcap.schemas.records;
 
-import org.apache.avro.io.Decoder;
-import org.apache.avro.io.Encoder;
 import java.io.IOException;
 import java.util.List;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+
 /** Transactions on which a rule failed. RouterState.avsc explains each field. */
 public record ParkedAtRouter(
     long id,
@@ -47,9 +48,20 @@ public record ParkedAtRouter(
 
   static ParkedAtRouter read(Decoder in) throws IOException {
     return new ParkedAtRouter(
-        in.readLong(), AvroValues.readString(in), AvroValues.readString(in), in.readBoolean(),
-        in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong(),
-        AvroValues.readString(in), AvroValues.readString(in), AvroValues.readString(in),
-        in.readInt(), in.readInt(), Request.values()[in.readEnum()]);
+        in.readLong(),
+        AvroValues.readString(in),
+        AvroValues.readString(in),
+        in.readBoolean(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        AvroValues.readString(in),
+        AvroValues.readString(in),
+        AvroValues.readString(in),
+        in.readInt(),
+        in.readInt(),
+        Request.values()[in.readEnum()]);
   }
 }

@@ -23,11 +23,11 @@ public sealed interface RouterCommand {
   /** Has the router read the conflict rules again. They hold for every node. */
   record ReloadRules() implements RouterCommand {}
 
-/** Replaces the send and receive rules, from the next transaction on. */
-record UseRules(String book) implements RouterCommand {}
+  /** Replaces the send and receive rules, from the next transaction on. */
+  record UseRules(String book) implements RouterCommand {}
 
-/** Retries or discards what is parked at the router under this id. */
-record Resolve(long id, boolean discard) implements RouterCommand {}
+  /** Retries or discards what is parked at the router under this id. */
+  record Resolve(long id, boolean discard) implements RouterCommand {}
 
   private static void write(Encoder out, RouterCommand command) throws IOException {
 
@@ -43,7 +43,15 @@ record Resolve(long id, boolean discard) implements RouterCommand {}
     } else if (command instanceof Leave leave) {
       out.writeIndex(3);
       out.writeString(leave.node());
-    } else if (command instanceof UseRules rules) { out.writeIndex(4); out.writeString(rules.book()); } else if (command instanceof Resolve resolve) { out.writeIndex(5); out.writeLong(resolve.id()); out.writeBoolean(resolve.discard()); } else { out.writeIndex(2);
+    } else if (command instanceof UseRules rules) {
+      out.writeIndex(4);
+      out.writeString(rules.book());
+    } else if (command instanceof Resolve resolve) {
+      out.writeIndex(5);
+      out.writeLong(resolve.id());
+      out.writeBoolean(resolve.discard());
+    } else {
+      out.writeIndex(2);
     }
   }
 
@@ -55,7 +63,9 @@ record Resolve(long id, boolean discard) implements RouterCommand {}
       case 1 -> new Propagate(AvroValues.readString(in), in.readBoolean());
       case 2 -> new ReloadRules();
       case 3 -> new Leave(AvroValues.readString(in));
-      case 4 -> new UseRules(AvroValues.readString(in)); case 5 -> new Resolve(in.readLong(), in.readBoolean()); default -> throw new IOException("unknown action " + action);
+      case 4 -> new UseRules(AvroValues.readString(in));
+      case 5 -> new Resolve(in.readLong(), in.readBoolean());
+      default -> throw new IOException("unknown action " + action);
     };
   }
 }

@@ -16,10 +16,14 @@ public record RouterState(
     @Nullable Sweep sweep,
     WindowState window,
     long answers,
-    long commandOffset, String rules, long lastParked, List<ParkedAtRouter> parked,
+    long commandOffset,
+    String rules,
+    long lastParked,
+    List<ParkedAtRouter> parked,
     List<MemberState> members) {
   public static final RouterState EMPTY =
-      new RouterState(0, 0, 0, null, null, new WindowState(0, 0, 0), 0, -1, "", 0, List.of(), List.of());
+      new RouterState(
+          0, 0, 0, null, null, new WindowState(0, 0, 0), 0, -1, "", 0, List.of(), List.of());
   public static final RecordFormat<RouterState> FORMAT =
       new RecordFormat<>("RouterState", RouterState::write, RouterState::read);
 
@@ -83,8 +87,10 @@ public record RouterState(
         }) {
       out.writeLong(value);
     }
-    out.writeString(state.rules); out.writeLong(state.lastParked); AvroValues.writeList(out, state.parked, (encoder, parked) -> parked.write(encoder));
-AvroValues.writeList(out, state.members, (encoder, member) -> member.write(encoder));
+    out.writeString(state.rules);
+    out.writeLong(state.lastParked);
+    AvroValues.writeList(out, state.parked, (encoder, parked) -> parked.write(encoder));
+    AvroValues.writeList(out, state.members, (encoder, member) -> member.write(encoder));
   }
 
   private static RouterState read(Decoder in) throws IOException {
@@ -113,6 +119,9 @@ AvroValues.writeList(out, state.members, (encoder, member) -> member.write(encod
         new WindowState(in.readLong(), in.readLong(), in.readLong()),
         in.readLong(),
         in.readLong(),
-        AvroValues.readString(in), in.readLong(), AvroValues.readList(in, ParkedAtRouter::read), AvroValues.readList(in, MemberState::read));
+        AvroValues.readString(in),
+        in.readLong(),
+        AvroValues.readList(in, ParkedAtRouter::read),
+        AvroValues.readList(in, MemberState::read));
   }
 }

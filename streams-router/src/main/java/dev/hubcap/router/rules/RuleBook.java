@@ -1,7 +1,7 @@
 package dev.hubcap.router.rules;
 
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -13,6 +13,7 @@ import dev.hubcap.schemas.UnreadableRecordException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -50,11 +51,11 @@ public record RuleBook(String hub, Map<String, Entry> nodes, List<TableVersion> 
   }
 
   /** Tells whether two files have the same rules. Empty if there are none. */
-public String digest() {
-  return isEmpty() ? "" : UUID.nameUUIDFromBytes(write(nodes).getBytes(UTF_8)).toString();
-}
+  public String digest() {
+    return isEmpty() ? "" : UUID.nameUUIDFromBytes(write(nodes).getBytes(UTF_8)).toString();
+  }
 
-public boolean isEmpty() {
+  public boolean isEmpty() {
     return rules().findAny().isEmpty();
   }
 

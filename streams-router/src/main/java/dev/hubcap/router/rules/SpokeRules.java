@@ -164,7 +164,10 @@ public final class SpokeRules {
     return scope(hubTable).matching(rules).stream()
         .anyMatch(
             rule ->
-                rule.skip().contains(operation) && rule.holdsUnder(userTag) && rule.when() == null && rule.event() == null);
+                rule.skip().contains(operation)
+                    && rule.holdsUnder(userTag)
+                    && rule.when() == null
+                    && rule.event() == null);
   }
 
   private static Optional<TableReshape> inboundReshape(FlowRule rule) {
