@@ -63,6 +63,7 @@ public final class Scripts {
                 "ids",
                 "describe",
                 "node",
+                "policy",
                 "guards",
                 "roles",
                 "ddl",

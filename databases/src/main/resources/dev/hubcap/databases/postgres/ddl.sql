@@ -1,17 +1,6 @@
 -- The event triggers. They compare a table's description before and after a statement, and send
 -- the difference through the log. DefinitionStep.java is the other side of that format.
 
-CREATE OR REPLACE FUNCTION hubcap.stays_local() RETURNS boolean
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RETURN hubcap.has_flag('tagged') OR hubcap.is_applying();
-END $$;
-
-CREATE OR REPLACE FUNCTION hubcap.is_applying() RETURNS boolean
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-  SELECT pg_replication_origin_session_is_setup() AND session_user = replication_user FROM hubcap.node
-$$;
-
 CREATE OR REPLACE FUNCTION hubcap.way_out() RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT $hint$Stop writes to the table, run hubcap wait, then on each node run: BEGIN; SELECT hubcap.tag_transaction('\x80'); the statement; COMMIT;$hint$
@@ -134,12 +123,6 @@ BEGIN
     DELETE FROM hubcap.outbox;
   END IF;
 END $$;
-
-CREATE OR REPLACE FUNCTION hubcap.send_steps(command text, steps jsonb) RETURNS void
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-  SELECT hubcap.emit('ddl', jsonb_build_object('command', command, 'steps', steps)::text)
-  WHERE jsonb_array_length(steps) > 0
-$$;
 
 -- Sends new tables and columns, then the values that they got, then defaults, constraints and
 -- indexes, which can hold only once those values are in place. Returns whether any of that changed.

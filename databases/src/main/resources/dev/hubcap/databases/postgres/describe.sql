@@ -151,7 +151,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     'row security', CASE WHEN relrowsecurity OR relforcerowsecurity THEN ARRAY[relrowsecurity, relforcerowsecurity] END,
     'clustering', (SELECT true FROM pg_index WHERE indrelid = rel AND indisclustered),
     'trigger states', (SELECT jsonb_object_agg(tgname, tgenabled) FROM pg_trigger
-                       WHERE tgrelid = rel AND tgenabled <> 'O' AND NOT tgisinternal),
+                       WHERE tgrelid = rel AND tgenabled <> 'O' AND NOT tgisinternal AND tgfoid <> 'hubcap.on_truncate'::regproc),
     'column settings', (
       SELECT jsonb_object_agg(attnum, concat_ws(' ', attstorage, attcompression, attstattarget, attoptions))
       FROM pg_attribute JOIN pg_type t ON t.oid = atttypid

@@ -22,17 +22,6 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT FROM hubcap.flag WHERE transaction_id = pg_current_xact_id_if_assigned() AND name = flag_name)
 $$;
 
-CREATE OR REPLACE FUNCTION hubcap.tag_transaction(tag bytea) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  IF tag IS NULL OR length(tag) NOT BETWEEN 1 AND 2000 THEN
-    RAISE EXCEPTION 'a tag has 1 to 2000 bytes' USING ERRCODE = 'invalid_parameter_value',
-      HINT = $hint$For example: SELECT hubcap.tag_transaction('\x80')$hint$;
-  END IF;
-  INSERT INTO hubcap.flag VALUES (pg_current_xact_id(), 'tagged') ON CONFLICT DO NOTHING;
-  PERFORM hubcap.emit('tag', encode(tag, 'hex'));
-END $$;
-
 -- Puts an empty transaction through the log. Whatever committed earlier has a position below the
 -- result, and this transaction has none below it.
 CREATE OR REPLACE FUNCTION hubcap.heartbeat() RETURNS bigint
@@ -128,6 +117,7 @@ BEGIN
   INSERT INTO hubcap.replicated VALUES (rel, described, statement_timestamp())
   ON CONFLICT (relid) DO UPDATE SET description = described, changed_at = statement_timestamp();
   DELETE FROM hubcap.retired WHERE id = described ->> 'id';
+  PERFORM hubcap.guard_truncation(rel);
 END $$;
 
 CREATE OR REPLACE FUNCTION hubcap.publish_table(rel oid) RETURNS void
@@ -188,6 +178,7 @@ BEGIN
     EXECUTE format('ALTER PUBLICATION %I DROP TABLE ONLY %s', (SELECT slot FROM hubcap.node), rel::regclass);
   END IF;
   PERFORM hubcap.forget(rel, true);
+  PERFORM hubcap.guard_truncation(rel);
   PERFORM hubcap.end_own_ddl();
 END $$;
 

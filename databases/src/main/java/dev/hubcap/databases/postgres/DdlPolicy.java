@@ -1,0 +1,25 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.schemas.TableReshape;
+import dev.hubcap.schemas.Tag;
+import java.util.List;
+
+/**
+ * What the configuration says of DDL on one node. It is kept in the node, where the event triggers
+ * and {@link DdlReplay} read it.
+ *
+ * @param mayIssue whether DDL and TRUNCATE on replicated things may begin here
+ * @param sentTags those that do not keep a transaction on the node
+ */
+public record DdlPolicy(boolean mayIssue, List<Tag> sentTags, List<TableReshape> reshapes) {
+  /** Locks each replicated table briefly if {@link #mayIssue} changes. */
+  void save(Session session) {
+    List<String> globs = reshapes.stream().map(TableReshape::tables).toList();
+    session.update(
+        "SELECT hubcap.save_ddl_policy(?, ?, ?::jsonb, ?)",
+        mayIssue,
+        sentTags.stream().map(Tag::hex).toArray(String[]::new),
+        Json.write(reshapes),
+        TablePatterns.ofGlobs(globs, List.of()).include().toArray(String[]::new));
+  }
+}
