@@ -21,7 +21,7 @@ final class Applier implements AutoCloseable {
 
   private final ApplyTarget target;
   private final Refusals refusals;
-  private final Parking parking;
+  private final Requests requests;
   private final ChunkWriter writer;
   private final List<Whole> batch = new ArrayList<>();
   private int batchItems;
@@ -37,8 +37,8 @@ final class Applier implements AutoCloseable {
   Applier(ApplyTarget target, Dictionary dictionary, Refusals refusals) {
     this.target = target;
     this.refusals = refusals;
-    this.parking = new Parking(target, dictionary);
-    this.writer = new ChunkWriter(target, dictionary, refusals, parking);
+    this.requests = new Requests(target, dictionary);
+    this.writer = new ChunkWriter(target, dictionary, refusals);
     this.received = target.progress().scn();
   }
 
@@ -69,8 +69,10 @@ final class Applier implements AutoCloseable {
   /** Commits the whole transactions so far. A batch that fails is halved until one stands alone. */
   void commit() {
     while (!batch.isEmpty()) {
+      long first = batch.get(0).routed().scn();
+      // One that is being parked may turn out to halt apply, and so goes alone.
       int size =
-          refusals.isStarving(batch.get(0).routed().scn())
+          refusals.isStarving(first) || refusals.against(first).isPresent()
               ? 1
               : Math.min(transactionsPerCommit, batch.size());
       try {
@@ -81,12 +83,12 @@ final class Applier implements AutoCloseable {
           throw e;
         }
         if (e.kind() == NodeException.Kind.CONTENDED && size == 1) {
-          refusals.noteContention(batch.get(0).routed().scn());
+          refusals.noteContention(first);
           throw e;
         }
         writer.rollback();
         if (size == 1) {
-          refusals.note(batch.get(0).routed().scn(), e);
+          refusals.note(first, e);
         }
         transactionsPerCommit = Math.max(1, size / 2);
       }
@@ -97,7 +99,7 @@ final class Applier implements AutoCloseable {
 
   /** Only between transactions. */
   void serveRequests() {
-    parking.serveRequests();
+    requests.serve();
   }
 
   /** Reading starts at an exact offset, so even an apparent repeat means a different history. */

@@ -10,9 +10,12 @@ import java.util.TreeMap;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.sink.SinkConnector;
+import org.jspecify.annotations.Nullable;
 
 /** Applies one node's topic to its database. The topic has one order, so there is one task. */
 public final class ApplyConnector extends SinkConnector {
+  static final String ON_EVENT = "apply.on.event";
+
   private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
   private static final String ISOLATION = "consumer.override.isolation.level";
   private static final String READ_COMMITTED = "read_committed";
@@ -24,7 +27,8 @@ public final class ApplyConnector extends SinkConnector {
   private Map<String, String> properties = Map.of();
 
   /** All that Connect needs to run this connector, whatever the worker's defaults are. */
-  public static Map<String, String> configuration(StageSettings settings, boolean stopsOnError) {
+  public static Map<String, String> configuration(
+      StageSettings settings, boolean stopsOnError, @Nullable String eventHandler) {
     String topic = new Topics(settings.deployment()).apply(settings.node());
     Map<String, String> configuration = new TreeMap<>(settings.toMap());
     configuration.putAll(
@@ -52,6 +56,9 @@ public final class ApplyConnector extends SinkConnector {
             "consumer.override.max.poll.interval.ms",
             Long.toString(Duration.ofDays(1).toMillis())));
     configuration.put(ON_ERROR, stopsOnError ? STOP : PARK);
+    if (eventHandler != null) {
+      configuration.put(ON_EVENT, eventHandler);
+    }
     return configuration;
   }
 
@@ -76,7 +83,13 @@ public final class ApplyConnector extends SinkConnector {
                 PARK,
                 ConfigDef.ValidString.in(PARK, STOP),
                 ConfigDef.Importance.MEDIUM,
-                "What to do about a transaction that the database refuses.");
+                "What to do about a transaction that the database refuses.")
+            .define(
+                ON_EVENT,
+                ConfigDef.Type.STRING,
+                null,
+                ConfigDef.Importance.MEDIUM,
+                "The SQL function that takes events. Without it they go to hubcap.inbox.");
     StageSettings.MEANINGS.forEach(
         (key, meaning) ->
             definition.define(

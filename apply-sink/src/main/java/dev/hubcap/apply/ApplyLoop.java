@@ -41,6 +41,7 @@ final class ApplyLoop implements AutoCloseable {
   private final Dictionary dictionary;
   private final WireCodec<RoutedRecord> codec;
   private final Refusals refusals;
+  private final @Nullable String eventHandler;
   private final Backoff backoff = new Backoff();
   private @Nullable Applier applier;
   private long connectAtNanos = System.nanoTime();
@@ -48,7 +49,12 @@ final class ApplyLoop implements AutoCloseable {
   private long servedAtNanos = System.nanoTime();
   private long offset;
 
-  ApplyLoop(StageSettings settings, boolean parks, SinkTaskContext context) {
+  ApplyLoop(
+      StageSettings settings,
+      boolean parks,
+      @Nullable String eventHandler,
+      SinkTaskContext context) {
+    this.eventHandler = eventHandler;
     this.refusals = new Refusals(parks);
     SchemaRegistry registry = new RestSchemaRegistry(settings.registries());
     this.settings = settings;
@@ -76,7 +82,7 @@ final class ApplyLoop implements AutoCloseable {
       }
       retryLater(e);
     } catch (Refusals.Halt e) {
-      throw abort(String.valueOf(e.getMessage()), e);
+      throw abort(e.explain(settings.node()), e);
     } catch (RegistryUnavailableException e) {
       retryLater(e);
     } catch (UnreadableRecordException | RegistryException e) {
@@ -107,7 +113,9 @@ final class ApplyLoop implements AutoCloseable {
     }
     applier =
         new Applier(
-            PostgresTarget.open(settings.address(), settings.deployment()), dictionary, refusals);
+            PostgresTarget.open(settings.address(), settings.deployment(), eventHandler),
+            dictionary,
+            refusals);
     context.offset(partition, applier.committed().resumeOffset());
     context.resume(partition);
   }

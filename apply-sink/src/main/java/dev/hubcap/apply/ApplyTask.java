@@ -25,7 +25,11 @@ public final class ApplyTask extends SinkTask {
   @Override
   public void start(Map<String, String> properties) {
     loop =
-        new ApplyLoop(StageSettings.parse(properties), ApplyConnector.parks(properties), context);
+        new ApplyLoop(
+            StageSettings.parse(properties),
+            ApplyConnector.parks(properties),
+            properties.get(ApplyConnector.ON_EVENT),
+            context);
   }
 
   @Override

@@ -6,10 +6,12 @@ import dev.hubcap.schemas.Additive;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.RowKeys;
 import dev.hubcap.schemas.records.Change;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -96,6 +98,21 @@ record Message(
           byte[] moved = additive.contains(column) ? Additive.move(column, row, from, to) : null;
           return moved == null ? row.value(column) : moved;
         });
+  }
+
+  /** The message about only these columns, which include the key's. */
+  Message select(int[] places) {
+    List<Integer> kept = Arrays.stream(places).boxed().toList();
+    UnaryOperator<List<Integer>> moved =
+        columns -> columns.stream().filter(kept::contains).map(kept::indexOf).toList();
+    return new Message(
+        scn,
+        isCorrection,
+        key,
+        expected == null ? null : expected.select(places),
+        next == null ? null : next.select(places),
+        moved.apply(additive),
+        groups.stream().map(moved).toList());
   }
 
   long byteCount() {

@@ -3,22 +3,19 @@ package dev.hubcap.apply;
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.ErrorQueue;
 import dev.hubcap.databases.NodeException;
-import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.RoutedChunk;
-import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Puts transactions into the error queue, and takes them out. The router keeps their rows in its
- * window meanwhile. A retry never replays a keyed row, which may have changed since: it reports
- * what the row holds, and the router corrects it. Only a bag's rows are replayed.
+ * Puts transactions into the error queue. The router keeps their rows in its window meanwhile. DDL,
+ * truncations and asks cannot wait their turn: such a transaction is listed there, and halts apply.
  */
 final class Parking {
   private static final Logger LOG = LoggerFactory.getLogger(Parking.class);
@@ -26,6 +23,7 @@ final class Parking {
   private final ApplyTarget target;
   private final ErrorQueue queue;
   private final Dictionary dictionary;
+  private boolean halting;
 
   Parking(ApplyTarget target, Dictionary dictionary) {
     this.target = target;
@@ -33,117 +31,75 @@ final class Parking {
     this.dictionary = dictionary;
   }
 
-  /** Parks the changes that end in one chunk. DDL and truncations cannot wait their turn. */
-  void park(String origin, RoutedChunk routed, List<Change> changes, NodeException refusal) {
+  /**
+   * Parks the changes that end in one chunk. Only the last chunk tells whether apply halts.
+   *
+   * @param parksRows false if a transaction of rows alone halts apply too, without being listed
+   */
+  void park(
+      String origin,
+      RoutedChunk routed,
+      List<Change> changes,
+      NodeException refusal,
+      boolean parksRows) {
     long scn = routed.scn();
-    if (changes.stream().anyMatch(change -> Message.tableOf(change).isEmpty())) {
-      throw new Refusals.Halt(scn, refusal);
-    }
     if (routed.chunk().index() == 0) {
+      halting = false;
       queue.park(scn, origin, routed.chunk().commit(), refusal);
     }
-    Collection<Run> runs = Run.of(scn, changes, dictionary);
+    List<Change> rows =
+        changes.stream().filter(change -> Message.tableOf(change).isPresent()).toList();
+    halting |= rows.size() < changes.size();
     queue.append(
-        scn, changes, runs.stream().map(run -> run.version().name()).collect(Collectors.toSet()));
-    for (Run run : runs) {
+        scn,
+        changes,
+        changes.stream()
+            .flatMap(Parking::tablesOf)
+            .distinct()
+            .map(dictionary::version)
+            .collect(Collectors.toSet()));
+    for (Run run : Run.of(scn, rows, dictionary)) {
       queue.explain(
           scn,
           refusal,
           run.version(),
           run.messages().stream().map(Message::next).filter(Objects::nonNull).toList());
+    }
+    if (!routed.chunk().last()) {
+      return;
+    }
+    if (halting) {
+      queue.haltAt(scn);
+      target.commit(target.progress());
+    }
+    if (halting || !parksRows) {
+      throw new Refusals.Halt(scn, refusal, halting);
+    }
+    queue.read(scn, part -> reportParked(scn, part));
+    LOG.warn(
+        "SCN {} from {} is being parked; see hubcap errors list. {}",
+        scn,
+        origin,
+        refusal.getMessage());
+  }
+
+  private void reportParked(long scn, List<Change> rows) {
+    for (Run run : Run.of(scn, rows, dictionary)) {
       if (!run.version().isBag()) {
         target.report(run.keysOnly(Change.Reason.PARKED, scn));
       }
     }
-    if (routed.chunk().last()) {
-      LOG.warn(
-          "SCN {} from {} is being parked; see hubcap errors list. {}",
-          scn,
-          origin,
-          refusal.getMessage());
-    }
   }
 
-  /** Carries out what operators have asked for. No transaction may be open. */
-  void serveRequests() {
-    for (Optional<ErrorQueue.Request> next = queue.request();
-        next.isPresent();
-        next = queue.request()) {
-      ErrorQueue.Request request = next.get();
-      try {
-        for (long scn : request.scns()) {
-          queue.read(
-              scn,
-              changes ->
-                  Run.of(scn, changes, dictionary)
-                      .forEach(request.discard() ? this::discard : this::retry));
-          queue.remove(scn);
-        }
-        target.commit(target.progress());
-      } catch (NodeException e) {
-        if (e.kind() == NodeException.Kind.UNAVAILABLE) {
-          throw e;
-        }
-        target.rollback();
-        if (e.kind() == NodeException.Kind.CONTENDED) {
-          return; // The request stays, and the stream need not wait for it.
-        }
-        request.scns().forEach(scn -> queue.keep(scn, e));
-        target.commit(target.progress());
-      }
+  private static Stream<Integer> tablesOf(Change change) {
+    if (change instanceof Change.Truncate truncate) {
+      return truncate.tables().stream();
     }
-    target.rollback();
-  }
-
-  private void retry(Run run) {
-    Optional<TableWriter> writer = target.table(run.version());
-    if (run.version().isBag()) {
-      if (!queue.isSuperseded(run.messages().get(0).scn(), run.version().name())) {
-        writer.ifPresent(bag -> target.report(run.writeTo(bag)));
-      }
-    } else {
-      reportFound(
-          run, writer, writer.isPresent() ? Change.Reason.RETRIED : Change.Reason.DISCARDED);
+    if (change instanceof Change.Ddl ddl) {
+      return ddl.steps().stream().map(Change.DdlStep::table);
     }
-  }
-
-  private void discard(Run run) {
-    if (run.version().isBag()) {
-      // The conflict log keeps what this node will never get.
-      target.report(
-          run.messages().stream()
-              .<Change>map(
-                  message ->
-                      new Change.RowReport(
-                          Change.Reason.DISCARDED,
-                          run.table(),
-                          message.key(),
-                          message.expected(),
-                          message.next(),
-                          message.scn()))
-              .toList());
-      return;
-    }
-    Optional<TableWriter> writer;
-    try {
-      writer = target.table(run.version());
-    } catch (NodeException e) {
-      if (e.kind() != NodeException.Kind.REFUSED) {
-        throw e;
-      }
-      writer = Optional.empty(); // A missing table or column may be why it is being discarded.
-    }
-    reportFound(run, writer, Change.Reason.DISCARDED);
-  }
-
-  private void reportFound(Run run, Optional<TableWriter> writer, Change.Reason reason) {
-    long scn = target.progress().scn();
-    target.report(
-        writer
-            .map(
-                table ->
-                    new KeyedReplay((TableWriter.Keyed) table, run.keys(), run.messages())
-                        .found(reason, run.table(), scn))
-            .orElseGet(() -> run.keysOnly(reason, scn)));
+    return change instanceof Change.Ask ask
+        ? Stream.of(ask.table())
+        : Message.tableOf(change).stream().boxed();
   }
 }

@@ -1,11 +1,13 @@
 package dev.hubcap.apply;
 
 import dev.hubcap.databases.ApplyTarget;
+import dev.hubcap.databases.Event;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.TableWriter;
-import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,12 +26,15 @@ final class PendingRows {
   private static final int BYTES_PER_VALUE = 32;
 
   private final ApplyTarget target;
-  private final Map<TableName, Run> runs = new LinkedHashMap<>();
-  private final Map<TableName, Integer> lockOrder = new HashMap<>();
+  private final Dictionary dictionary;
+  private final Map<String, Run> runs = new LinkedHashMap<>();
+  private final Map<String, Integer> lockOrder = new HashMap<>();
+  private final List<Event> events = new ArrayList<>();
   private long heapBytes;
 
-  PendingRows(ApplyTarget target) {
+  PendingRows(ApplyTarget target, Dictionary dictionary) {
     this.target = target;
+    this.dictionary = dictionary;
   }
 
   /** Roughly what the waiting messages occupy. */
@@ -38,18 +43,31 @@ final class PendingRows {
   }
 
   void add(long scn, int table, TableVersion version, Change change) {
-    Run run = runs.get(version.name());
+    // A handler sees the rows as its event's transaction left them.
+    if (!events.isEmpty()
+        && events.get(events.size() - 1).scn() < scn
+        && target.hasEventHandler()) {
+      flush();
+    }
+    Run run = runs.get(version.id());
     if (run == null || run.table() != table) {
       if (run != null) {
         flush();
       }
       run = new Run(table, version);
-      runs.put(version.name(), run);
+      runs.put(version.id(), run);
     }
     if (change instanceof Change.RowChange) {
-      lockOrder.putIfAbsent(version.name(), lockOrder.size());
+      lockOrder.putIfAbsent(version.id(), lockOrder.size());
     }
     heapBytes += run.add(scn, change) + (version.columns().size() + 6L) * BYTES_PER_VALUE;
+  }
+
+  /** It is delivered after the rows that are waiting. */
+  void add(Event event) {
+    events.add(event);
+    String payload = event.payload();
+    heapBytes += (payload == null ? 0 : payload.length()) + 8L * BYTES_PER_VALUE;
   }
 
   void flush() {
@@ -57,10 +75,12 @@ final class PendingRows {
         runs.values().stream()
             .sorted(
                 Comparator.comparing(
-                    run -> lockOrder.getOrDefault(run.version().name(), Integer.MAX_VALUE)))
+                    run -> lockOrder.getOrDefault(run.version().id(), Integer.MAX_VALUE)))
             .toList();
+    List<Event> due = List.copyOf(events);
     clear();
-    for (Run run : ordered) {
+    for (Run arrived : ordered) {
+      Run run = arrived.narrowedFor(target, dictionary);
       target
           .table(run.version())
           .ifPresentOrElse(
@@ -71,6 +91,9 @@ final class PendingRows {
                       run.messages().size(),
                       run.version().name()));
     }
+    if (!due.isEmpty()) {
+      target.deliver(due);
+    }
   }
 
   private void write(Run run, TableWriter writer) {
@@ -78,7 +101,7 @@ final class PendingRows {
     // Nothing corrects a bag, so a delete must not pass the insert that it is for.
     if (run.version().isBag()
         && !misses.isEmpty()
-        && target.errorQueue().holds(run.version().name())) {
+        && target.errorQueue().holds(run.version().id())) {
       throw NodeException.refused(
           "It changes a row of %s that an earlier parked transaction may hold. Retry that one first."
               .formatted(run.version().name()));
@@ -88,6 +111,7 @@ final class PendingRows {
 
   void clear() {
     runs.clear();
+    events.clear();
     heapBytes = 0;
   }
 }

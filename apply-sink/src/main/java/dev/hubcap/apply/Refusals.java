@@ -21,8 +21,23 @@ final class Refusals {
 
   /** Apply cannot go on until a person acts. */
   static final class Halt extends RuntimeException {
-    Halt(long scn, NodeException refusal) {
+    private final long scn;
+    private final boolean listed;
+
+    /** Takes whether the transaction is in the error queue. */
+    Halt(long scn, NodeException refusal, boolean listed) {
       super("Cannot apply SCN %d. %s".formatted(scn, refusal.getMessage()), refusal);
+      this.scn = scn;
+      this.listed = listed;
+    }
+
+    /** The message, with what an operator can do. */
+    String explain(String node) {
+      return getMessage()
+          + (listed
+              ? "\nSee hubcap errors show %1$s:%2$d. Mend the cause and run hubcap errors retry %1$s:%2$d, or go on without it: hubcap errors discard %1$s:%2$d"
+                  .formatted(node, scn)
+              : "");
     }
   }
 
@@ -31,13 +46,17 @@ final class Refusals {
     this.parks = parks;
   }
 
-  /** Halts if the transaction may not be parked, or if parking it was refused too. */
+  boolean parks() {
+    return parks;
+  }
+
+  /** Halts if parking the transaction was refused too. */
   void note(long refusedScn, NodeException refusal) {
     count = refusedScn == scn ? count + 1 : 1;
     scn = refusedScn;
     last = refusal;
-    if (count > (parks ? 2 : 1)) {
-      throw new Halt(scn, refusal);
+    if (count > 2) {
+      throw new Halt(scn, refusal, false);
     }
   }
 

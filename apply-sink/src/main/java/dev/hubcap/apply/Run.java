@@ -1,5 +1,6 @@
 package dev.hubcap.apply;
 
+import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.Row;
@@ -30,6 +31,28 @@ record Run(int table, TableVersion version, RowKeys keys, List<Message> messages
           .add(scn, change);
     }
     return runs.values();
+  }
+
+  boolean holdsEvents() {
+    return isEvents(version);
+  }
+
+  static boolean isEvents(TableVersion version) {
+    return version.id().equals(TableVersion.EVENTS.id());
+  }
+
+  /** The run without the columns that have been dropped, in a version that reports can name. */
+  Run narrowedFor(ApplyTarget target, Dictionary dictionary) {
+    TableVersion kept = target.withoutDroppedColumns(version);
+    if (kept.columns().size() == version.columns().size()) {
+      return this;
+    }
+    int[] places = version.placesOf(kept);
+    return new Run(
+        dictionary.register(kept),
+        kept,
+        new RowKeys(kept),
+        messages.stream().map(message -> message.select(places)).toList());
   }
 
   /** Returns the size of the rows that were added. */

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.hubcap.databases.ErrorQueue;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.RoutedRecord;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -71,7 +72,41 @@ class ParkingTest {
     applier.apply(0, whole(1, new Change.Truncate(List.of(TABLE), false)));
 
     assertThatThrownBy(applier::commit).isInstanceOf(Refusals.Halt.class);
-    assertThat(node.commits).isEmpty();
+    assertThat(node.progress().scn()).isZero();
+    assertThat(node.halt).isEqualTo(new ErrorQueue.Halt(1, false));
+  }
+
+  @Test
+  void largeTransactionThatEndsInDdlHaltsWithNoRowReportedAndADiscardKeepsItsRows() {
+    List<RoutedRecord> records =
+        Records.cut(
+            1,
+            16,
+            change(null, "1 first 0"),
+            change(null, "2 second 0"),
+            new Change.Ddl("DROP TABLE", List.of()));
+    assertThat(records).hasSizeGreaterThan(1);
+    Refusals refusals = new Refusals(true);
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThatThrownBy(() -> applyAll(records, refusals)).isInstanceOf(NodeException.class);
+    }
+    assertThatThrownBy(() -> applyAll(records, refusals)).isInstanceOf(Refusals.Halt.class);
+    assertThat(node.reports).isEmpty();
+    assertThat(node.parked.get(1L)).hasSize(3);
+
+    node.halt = new ErrorQueue.Halt(1, true);
+    applyAll(records, new Refusals(true));
+
+    assertThat(node.rows).containsOnlyKeys("1", "2");
+    assertThat(node.halt).isNull();
+  }
+
+  private void applyAll(List<RoutedRecord> records, Refusals refusals) {
+    try (Applier session = new Applier(node, Records.DICTIONARY, refusals)) {
+      for (int offset = 0; offset < records.size(); offset++) {
+        session.apply(offset, records.get(offset));
+      }
+    }
   }
 
   @ParameterizedTest

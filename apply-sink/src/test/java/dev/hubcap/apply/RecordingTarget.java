@@ -2,6 +2,7 @@ package dev.hubcap.apply;
 
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.ErrorQueue;
+import dev.hubcap.databases.Event;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.databases.TableWriter;
@@ -10,8 +11,11 @@ import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
+import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** A node with one keyed table, that notes what apply asks of it. */
 final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueue {
@@ -32,8 +37,10 @@ final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueu
   Consumer<Row> constraint = row -> {};
 
   Request request;
+  Halt halt;
 
   private final List<Runnable> uncommitted = new ArrayList<>();
+  private final Deque<Runnable> undo = new ArrayDeque<>();
   private Progress progress = new Progress(0, 0, 0);
 
   @Override
@@ -52,8 +59,39 @@ final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueu
   }
 
   @Override
-  public void truncate(List<TableName> tables, boolean restartIdentity) {
+  public void truncate(List<TableVersion> tables, boolean restartIdentity) {
     throw NodeException.refused("No right to truncate.");
+  }
+
+  @Override
+  public TableVersion withoutDroppedColumns(TableVersion version) {
+    return new TableVersion(
+        version.id(),
+        version.name(),
+        version.columns().stream().filter(column -> !column.id().equals("dropped")).toList(),
+        version.key());
+  }
+
+  @Override
+  public Optional<TableVersion> ownVersion(TableVersion version) {
+    return Optional.of(Records.DICTIONARY.version(Records.TABLE));
+  }
+
+  @Override
+  public List<Row> defaults(TableVersion own, TableVersion narrower, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(index -> Row.ofText(null, null, "new" + index))
+        .toList();
+  }
+
+  @Override
+  public boolean hasEventHandler() {
+    return true;
+  }
+
+  @Override
+  public void deliver(List<Event> events) {
+    throw new AssertionError("Nothing is published here.");
   }
 
   @Override
@@ -76,17 +114,17 @@ final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueu
   }
 
   @Override
-  public boolean holds(TableName table) {
+  public boolean holds(String tableId) {
     return false;
   }
 
   @Override
-  public void supersede(TableName table) {
+  public void supersede(String tableId) {
     throw new AssertionError("Nothing is emptied here.");
   }
 
   @Override
-  public boolean isSuperseded(long scn, TableName table) {
+  public boolean isSuperseded(long scn, String tableId) {
     return false;
   }
 
@@ -99,12 +137,15 @@ final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueu
   public void commit(Progress next) {
     uncommitted.forEach(Runnable::run);
     uncommitted.clear();
+    undo.clear();
     progress = next;
     commits.add(next.scn());
   }
 
   @Override
   public void rollback() {
+    undo.forEach(Runnable::run);
+    undo.clear();
     uncommitted.clear();
   }
 
@@ -121,13 +162,16 @@ final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueu
   @Override
   public void write(Writes writes) {
     writes.inserts().forEach(constraint);
-    uncommitted.add(
+    written.add(writes);
+    Map<String, Row> before = new TreeMap<>(rows);
+    undo.push(
         () -> {
-          written.add(writes);
-          writes.deletes().forEach(row -> rows.remove(row.text(0)));
-          writes.updates().forEach(update -> rows.put(update.after().text(0), update.after()));
-          writes.inserts().forEach(row -> rows.put(row.text(0), row));
+          rows.clear();
+          rows.putAll(before);
         });
+    writes.deletes().forEach(row -> rows.remove(row.text(0)));
+    writes.updates().forEach(update -> rows.put(update.after().text(0), update.after()));
+    writes.inserts().forEach(row -> rows.put(row.text(0), row));
   }
 
   @Override
@@ -148,12 +192,42 @@ final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueu
 
   @Override
   public void park(long scn, String origin, Commit commit, NodeException refusal) {
-    uncommitted.add(() -> parked.put(scn, new ArrayList<>()));
+    parked.put(scn, new ArrayList<>());
   }
 
   @Override
-  public void append(long scn, List<Change> changes, Set<TableName> tables) {
-    uncommitted.add(() -> parked.get(scn).addAll(changes));
+  public void append(long scn, List<Change> changes, Set<TableVersion> tables) {
+    parked.get(scn).addAll(changes);
+  }
+
+  @Override
+  public void haltAt(long scn) {
+    uncommitted.add(() -> halt = new Halt(scn, false));
+  }
+
+  @Override
+  public Optional<Halt> halt() {
+    return Optional.ofNullable(halt);
+  }
+
+  @Override
+  public void pass(long scn) {
+    uncommitted.add(() -> halt = null);
+  }
+
+  @Override
+  public Entry entry(long scn) {
+    return new Entry("hub", Instant.EPOCH, false);
+  }
+
+  @Override
+  public void keepEvents(long scn) {
+    throw new AssertionError("Nothing is published here.");
+  }
+
+  @Override
+  public boolean awaitsRows(long scn) {
+    return false;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.hubcap.databases;
 
+import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
@@ -18,10 +19,30 @@ public interface ApplyTarget extends AutoCloseable {
   /** Whether this node's copy of the table came from the hub with this transaction in it. */
   boolean copyHeld(TableName table, boolean fromHub, long scn, Commit commit);
 
-  /** Empty if the table has been dropped on every node, so that changes to it are moot. */
+  /** The version without the columns that have been dropped on every node since. */
+  TableVersion withoutDroppedColumns(TableVersion version);
+
+  /**
+   * Finds the table and its columns by their ids. Takes a version without dropped columns. Empty if
+   * the table has been dropped on every node, so that changes to it are moot.
+   */
   Optional<TableWriter> table(TableVersion version);
 
-  void truncate(List<TableName> tables, boolean restartIdentity);
+  /** The version that this node's capture gives the table now. Empty if that has been dropped. */
+  Optional<TableVersion> ownVersion(TableVersion version);
+
+  /**
+   * So many rows of this node's own version, with what an insert would put into the columns that
+   * the narrower version lacks, and null in the rest.
+   */
+  List<Row> defaults(TableVersion own, TableVersion narrower, int count);
+
+  void truncate(List<TableVersion> tables, boolean restartIdentity);
+
+  /** Whether events go to code that may read the rows, and not just into an inbox. */
+  boolean hasEventHandler();
+
+  void deliver(List<Event> events);
 
   /** Carries out the steps of one statement, given by their descriptions. */
   void define(List<String> steps);

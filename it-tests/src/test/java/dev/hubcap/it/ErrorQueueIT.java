@@ -191,10 +191,9 @@ class ErrorQueueIT {
     hub.execute("CREATE TABLE deleted_bag (n int); CREATE TABLE emptied_bag (n int)");
     cluster.settle();
     s1.executeLocally("ALTER TABLE deleted_bag ADD CONSTRAINT positive CHECK (n > 0)");
-    hub.execute(
-        "INSERT INTO deleted_bag VALUES (0), (1); INSERT INTO emptied_bag VALUES (1)",
-        "DELETE FROM deleted_bag WHERE n = 0",
-        "TRUNCATE emptied_bag");
+    hub.execute("INSERT INTO deleted_bag VALUES (0), (1); INSERT INTO emptied_bag VALUES (1)");
+    onlyParked(); // In one batch, the insert and the delete would cancel.
+    hub.execute("DELETE FROM deleted_bag WHERE n = 0", "TRUNCATE emptied_bag");
     assertThat(parked()).hasSize(2);
 
     s1.executeLocally("ALTER TABLE deleted_bag DROP CONSTRAINT positive");

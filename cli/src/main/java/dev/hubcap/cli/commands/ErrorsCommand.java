@@ -11,7 +11,9 @@ import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.registry.RestSchemaRegistry;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -129,7 +131,7 @@ public final class ErrorsCommand {
   @Command(
       name = "discard",
       description =
-          "Give up a parked transaction. Its rows stay as they are on that node, and go into the conflict log as drift.")
+          "Give up a parked transaction. Its rows stay as they are on that node, and go into the conflict log as drift. Of one that has stopped apply, only the DDL and TRUNCATE are given up.")
   static final class Discard extends DeploymentCommand {
     @Parameters(paramLabel = "ID")
     private String id = "";
@@ -145,6 +147,9 @@ public final class ErrorsCommand {
       ErrorQueues queues = new ErrorQueues(deployment);
       Parked parked = queues.find(id);
       ParkedReport.print(parked, out());
+      if (parked.entry().halts()) {
+        return discardHalt(queues, parked, deadline);
+      }
       if (dryRun) {
         err().println("It would be discarded.");
         return 0;
@@ -157,6 +162,33 @@ public final class ErrorsCommand {
           .printf(
               "Discarded. Node %s may now differ from the others; hubcap verify shows where.%n",
               parked.node().name());
+      return 0;
+    }
+
+    private int discardHalt(ErrorQueues queues, Parked parked, Deadline deadline) {
+      Set<String> skipped = new LinkedHashSet<>();
+      queues.read(parked, change -> ParkedReport.skippedPart(change).ifPresent(skipped::add));
+      String what =
+          "%s at %s: %s. Its rows and events are not: they are applied, or else parked."
+              .formatted(
+                  dryRun ? "Would be skipped" : "Skipped",
+                  parked.node().name(),
+                  String.join(", ", skipped));
+      if (dryRun) {
+        err().println(what);
+        return 0;
+      }
+      List<Parked> left = queues.work(List.of(parked), true, false, deadline);
+      if (left.stream()
+          .anyMatch(entry -> entry.id().equals(parked.id()) && entry.entry().halts())) {
+        throw CommandException.failed("It could not be discarded. See hubcap errors list.");
+      }
+      err().println(what);
+      left.forEach(entry -> ParkedReport.print(entry, out()));
+      err()
+          .printf(
+              "%d parked since. Node %s may now differ from the others; hubcap verify shows where.%n",
+              left.size(), parked.node().name());
       return 0;
     }
   }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,24 @@ final class ParkedReport {
                     String.join(", ", entry.tables()))));
     Stream.concat(Stream.of(entry.message()), entry.details().stream())
         .forEach(line -> out.println("    " + Text.printable(line)));
+    if (entry.halts()) {
+      out.printf(
+          "    The apply of %s has stopped here, until this is retried or discarded.%n",
+          parked.node().name());
+    }
+  }
+
+  /** What a discard skips of this change, in a transaction that has stopped apply. */
+  static Optional<String> skippedPart(Change change) {
+    if (change instanceof Change.Ddl ddl) {
+      return Optional.of("every " + ddl.command());
+    }
+    if (change instanceof Change.Truncate) {
+      return Optional.of("every TRUNCATE");
+    }
+    return change instanceof Change.Ask
+        ? Optional.of("the hub's defaults for new rows, which get NULL")
+        : Optional.empty();
   }
 
   static ObjectNode json(Parked parked) {
@@ -52,6 +71,7 @@ final class ParkedReport {
             .put("committedAt", entry.committedAt().toString())
             .put("parkedAt", entry.parkedAt().toString())
             .put("rows", entry.rows())
+            .put("stopsApply", entry.halts())
             .put("message", entry.message());
     entry.tables().forEach(json.putArray("tables")::add);
     entry.details().forEach(json.putArray("details")::add);
@@ -102,13 +122,27 @@ final class ParkedReport {
         + " "
         + change.path("table").asText()
         + " "
-        + Stream.of(change.path("before"), change.path("after"))
+        + Stream.of(change.path("before"), change.path("after"), change.path("key"))
             .filter(JsonNode::isObject)
             .map(JsonNode::toString)
             .collect(joining(" -> "));
   }
 
   private static ObjectNode json(Change change, Dictionary dictionary) {
+    if (change instanceof Change.Ddl ddl) {
+      return json(ddl.command(), ddl.steps().stream().map(Change.DdlStep::table), dictionary);
+    }
+    if (change instanceof Change.Truncate truncate) {
+      return json("TRUNCATE", truncate.tables().stream(), dictionary);
+    }
+    if (change instanceof Change.Ask ask) {
+      ObjectNode json = json("ask", Stream.of(ask.table()), dictionary);
+      ObjectNode key = json.putObject("key");
+      for (int part = 0; part < ask.key().size(); part++) {
+        key.put(dictionary.version(ask.table()).key().get(part), ask.key().text(part));
+      }
+      return json;
+    }
     if (change instanceof Change.Correction correction) {
       return json(
           "correction",
@@ -133,6 +167,17 @@ final class ParkedReport {
     putRow(json, "before", table, before);
     putRow(json, "after", table, after);
     return json;
+  }
+
+  private static ObjectNode json(String operation, Stream<Integer> tables, Dictionary dictionary) {
+    return DeploymentCommand.jsonObject()
+        .put("operation", operation)
+        .put(
+            "table",
+            tables
+                .map(table -> dictionary.version(table).name().toString())
+                .distinct()
+                .collect(joining(", ")));
   }
 
   private static void putRow(ObjectNode json, String field, TableVersion table, @Nullable Row row) {

@@ -76,42 +76,104 @@ public final class ErrorQueues {
 
   /**
    * Has apply retry or discard transactions, and waits until all that follows from it has settled.
-   * Returns those that are parked because of it: the same ones, or corrections that were refused.
+   * Returns those that are parked because of it: the same ones, corrections that were refused, or
+   * what came next behind a halt.
    */
   public List<Parked> work(
       List<Parked> chosen, boolean discard, boolean together, Deadline deadline) {
     if (!Host.isUp(deployment)) {
       throw CommandException.failed(Host.NOT_RUNNING);
     }
-    List<NodeSettings> nodes = chosen.stream().map(Parked::node).distinct().toList();
-    nodes.forEach(this::requireApplying);
+    List<NodeSettings> nodes = nodesOf(chosen);
     Set<String> others = new HashSet<>(list(nodes).stream().map(Parked::id).toList());
     chosen.forEach(parked -> others.remove(parked.id()));
-    for (NodeSettings node : nodes) {
+    List<Parked> halts = chosen.stream().filter(parked -> parked.entry().halts()).toList();
+    nodes.stream().filter(node -> !nodesOf(halts).contains(node)).forEach(this::requireApplying);
+
+    request(halts, discard, false, deadline);
+    // A node that is still halted can do nothing about the rest.
+    List<NodeSettings> moving =
+        settle(
+            nodes,
+            !halts.isEmpty() || chosen.stream().anyMatch(parked -> parked.entry().rowsRetried()),
+            deadline);
+    List<Parked> rest =
+        chosen.stream()
+            .filter(parked -> !parked.entry().halts() && moving.contains(parked.node()))
+            .toList();
+    request(rest, discard, together, deadline);
+    // The events of a transaction follow once its rows have come.
+    Set<String> hadRows =
+        new HashSet<>(
+            rest.stream().filter(parked -> !parked.entry().rowsRetried()).map(Parked::id).toList());
+    request(
+        list(settle(moving, !rest.isEmpty(), deadline)).stream()
+            .filter(parked -> parked.entry().rowsRetried() && hadRows.contains(parked.id()))
+            .toList(),
+        discard,
+        together,
+        deadline);
+    return list(nodes).stream().filter(parked -> !others.contains(parked.id())).toList();
+  }
+
+  private void request(List<Parked> chosen, boolean discard, boolean together, Deadline deadline) {
+    for (NodeSettings node : nodesOf(chosen)) {
+      List<ParkedTransactions.Entry> entries =
+          chosen.stream().filter(parked -> parked.node().equals(node)).map(Parked::entry).toList();
+      List<Long> scns = entries.stream().map(ParkedTransactions.Entry::scn).toList();
       try (NodeMonitor monitor = open(node)) {
-        monitor
-            .parked()
-            .request(
-                chosen.stream()
-                    .filter(parked -> parked.node().equals(node))
-                    .map(parked -> parked.entry().scn())
-                    .toList(),
-                discard,
-                together);
+        monitor.parked().request(scns, discard, together);
         deadline.untilTrue(
-            () -> !monitor.parked().hasRequests(),
+            () -> {
+              if (!monitor.parked().hasRequests(scns)) {
+                return true;
+              }
+              if (entries.get(0).halts()) {
+                new Connectors(deployment).restartIfAborted(Stage.APPLY, node.name(), deadline);
+              }
+              return false;
+            },
             () ->
                 "Apply at %s has not yet dealt with the request, and will when it can."
                     .formatted(node.name()));
       }
     }
-    try (TopicReader topics = new TopicReader(deployment)) {
-      new Barrier(deployment, new RouterLink(deployment, topics), deadline, true).settle(nodes);
+  }
+
+  /** Returns the nodes whose apply has not halted, having waited for them if that is needed. */
+  private List<NodeSettings> settle(List<NodeSettings> nodes, boolean needed, Deadline deadline) {
+    List<NodeSettings> moving = notHalted(nodes);
+    if (needed && !moving.isEmpty()) {
+      try (TopicReader topics = new TopicReader(deployment)) {
+        new Barrier(deployment, new RouterLink(deployment, topics), deadline, true).settle(moving);
+      } catch (CommandException e) {
+        if (notHalted(moving).size() == moving.size()) {
+          throw e;
+        }
+        return settle(moving, true, deadline); // One has halted again, and its entry says why.
+      }
     }
-    return list(nodes).stream().filter(parked -> !others.contains(parked.id())).toList();
+    return moving;
+  }
+
+  private List<NodeSettings> notHalted(List<NodeSettings> nodes) {
+    return nodes.stream()
+        .filter(node -> list(List.of(node)).stream().noneMatch(parked -> parked.entry().halts()))
+        .toList();
+  }
+
+  private static List<NodeSettings> nodesOf(List<Parked> parked) {
+    return parked.stream().map(Parked::node).distinct().toList();
   }
 
   private void requireApplying(NodeSettings node) {
+    for (Parked parked : list(List.of(node))) {
+      if (parked.entry().halts()) {
+        throw CommandException.failed(
+            "The apply of %s has stopped at %s. Retry or discard that first."
+                .formatted(node.name(), parked.id()));
+      }
+    }
     StageState state = new Connectors(deployment).status(Stage.APPLY, node.name()).state();
     if (state == StageState.PAUSED || state == StageState.ABORTED) {
       throw CommandException.failed(

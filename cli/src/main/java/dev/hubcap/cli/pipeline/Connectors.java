@@ -35,7 +35,7 @@ public final class Connectors {
     client()
         .put(
             name(Stage.APPLY, node.name()),
-            ApplyConnector.configuration(settings, node.stopsOnError()));
+            ApplyConnector.configuration(settings, node.stopsOnError(), node.eventHandler()));
   }
 
   /** Stops capture and apply of members that the file no longer names, and says so. */

@@ -38,6 +38,7 @@ final class LogDecoder {
   private final Map<Long, Relation> relations = new HashMap<>();
   private final Map<Long, Layout> layouts = new HashMap<>();
   private final Map<TableHistory.Shape, Integer> shapeIds = new HashMap<>();
+  private @Nullable Integer eventsId;
   private boolean applied;
   private boolean forwarded;
 
@@ -154,7 +155,14 @@ final class LogDecoder {
     if (control instanceof ControlRecord.Report report) {
       report.changes().forEach(this::forward);
     } else if (control instanceof ControlRecord.UserTag tag) {
-      cutter.tag(tag.tag());
+      // Code that apply runs cannot tag the marker, and its events stay on the node as its rows do.
+      if (!applied) {
+        cutter.tag(tag.tag());
+      }
+    } else if (control instanceof ControlRecord.Published published) {
+      if (!applied) {
+        forward(new Change.RowChange(eventsId(), null, published.event()));
+      }
     } else if (control instanceof ControlRecord.Definition definition) {
       forward(
           new Change.Ddl(
@@ -210,6 +218,13 @@ final class LogDecoder {
       layouts.put(relation.id(), layout);
     }
     return layout;
+  }
+
+  private int eventsId() {
+    if (eventsId == null) {
+      eventsId = dictionary.register(TableVersion.EVENTS);
+    }
+    return eventsId;
   }
 
   private int shapeId(long relationId, long position) {

@@ -4,41 +4,43 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Row;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Writes to a table with no key. Rows are found by the exact text of all their columns. */
 final class BagWriter implements TableWriter.Bag {
-  private final Session session;
   private final TargetTable table;
+  private final TableAccess access;
   private final RowText text;
   private final RowStatements statements;
 
-  BagWriter(Session session, TargetTable table) {
-    this.session = session;
+  BagWriter(Session session, TargetTable table, TableAccess access) {
     this.table = table;
+    this.access = access;
     this.text = new RowText(table);
-    this.statements = new RowStatements(session, table, text);
+    this.statements = new RowStatements(session, table, text, access);
   }
 
   @Override
   public Map<Row, Integer> remove(Map<Row, Integer> copies) {
     List<Row> rows = List.copyOf(copies.keySet());
-    Object[] parameters =
-        Arrays.copyOf(RowStatements.arrays(rows, table.allPlaces()), table.columns().size() + 1);
-    parameters[parameters.length - 1] =
-        rows.stream().mapToInt(row -> requireNonNull(copies.get(row))).toArray();
+    List<String[]> arrays =
+        new ArrayList<>(new TableStatement("", rows, table.allPlaces()).arrays());
+    arrays.add(rows.stream().map(row -> String.valueOf(copies.get(row))).toArray(String[]::new));
     Map<Row, Integer> removed = new HashMap<>();
-    for (int ordinal : session.query(text.removeCopies(), row -> row.getInt(1), parameters)) {
-      removed.merge(rows.get(ordinal - 1), 1, Integer::sum);
+    for (Row gone :
+        access.read(
+            List.of("ordinal::text"),
+            list -> new TableStatement(text.removeCopies(list), arrays))) {
+      removed.merge(rows.get(Integer.parseInt(requireNonNull(gone.text(0))) - 1), 1, Integer::sum);
     }
     return removed;
   }
 
   @Override
   public void add(List<Row> rows) {
-    statements.insert(rows);
+    statements.write(List.of(), rows);
   }
 }

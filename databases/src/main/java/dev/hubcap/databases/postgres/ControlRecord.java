@@ -21,6 +21,9 @@ public sealed interface ControlRecord {
 
   record UserTag(Tag tag) implements ControlRecord {}
 
+  /** A user-defined event, as a row of {@code TableVersion.EVENTS}. */
+  record Published(Row event) implements ControlRecord {}
+
   record Definition(String command, List<Step> steps) implements ControlRecord {}
 
   record Step(long relationId, boolean drops, String description) {}
@@ -38,6 +41,7 @@ public sealed interface ControlRecord {
       case "heartbeat" -> new Heartbeat();
       case "tag" -> new UserTag(Tag.ofBytes(HexFormat.of().parseHex(payload)));
       case "report" -> new Report(ChangeBytes.decode(Base64.getDecoder().decode(payload)));
+      case "event" -> new Published(Row.ofText(Json.read(payload, String[].class)));
       case "ddl" -> definition(Json.read(payload, JsonNode.class));
       case "row" -> {
         String[][] images = Json.read(payload, String[][].class);

@@ -94,7 +94,7 @@ public final class FirstCopy implements AutoCloseable {
         ddl.adopt(table);
         if (!joining) {
           hub.point().save(spoke, table.tableName());
-          new PostgresErrorQueue(spoke).supersede(table.tableName());
+          new PostgresErrorQueue(spoke).supersede(table.id());
         }
       }
       // Keys from before the hub's sequences were strided lie in the spoke's lane too.

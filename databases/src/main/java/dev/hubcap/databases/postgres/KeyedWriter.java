@@ -16,27 +16,30 @@ import java.util.stream.IntStream;
 final class KeyedWriter implements TableWriter.Keyed {
   private final Session session;
   private final TargetTable table;
+  private final TableAccess access;
   private final RowText text;
   private final RowStatements statements;
 
-  KeyedWriter(Session session, TargetTable table) {
+  KeyedWriter(Session session, TargetTable table, TableAccess access) {
     this.session = session;
     this.table = table;
+    this.access = access;
     this.text = new RowText(table);
-    this.statements = new RowStatements(session, table, text);
+    this.statements = new RowStatements(session, table, text, access);
   }
 
   @Override
   public List<Row> lock(Collection<Row> keys) {
-    return session.query(
-        text.lock(),
-        row -> Row.build(table.columns().size(), column -> row.getBytes(column + 1)),
-        RowStatements.arrays(keys, IntStream.range(0, table.lookup().size()).toArray()));
+    return access.read(
+        text.texts(),
+        list ->
+            new TableStatement(
+                text.lock(list), keys, IntStream.range(0, table.lookup().size()).toArray()));
   }
 
   @Override
   public void write(Writes writes) {
-    delete(writes.deletes());
+    List<RowStatements.Write> steps = deletion(writes.deletes());
     // Only what changed is set, so that large values are not sent and stored again.
     Map<BitSet, List<Row>> byChangedColumns = new LinkedHashMap<>();
     for (Update update : writes.updates()) {
@@ -46,15 +49,17 @@ final class KeyedWriter implements TableWriter.Keyed {
       }
       byChangedColumns.computeIfAbsent(changed, unused -> new ArrayList<>()).add(update.after());
     }
-    byChangedColumns.forEach((changed, rows) -> update(changed.stream().toArray(), rows, false));
-    statements.insert(writes.inserts());
+    byChangedColumns.forEach(
+        (changed, rows) -> steps.add(update(changed.stream().toArray(), rows, false)));
+    statements.write(steps, writes.inserts());
   }
 
   @Override
   public void writeByReplacing(Writes writes) {
-    delete(writes.deletes());
-    update(table.allPlaces(), writes.updates().stream().map(Update::after).toList(), true);
-    statements.insert(writes.inserts());
+    List<RowStatements.Write> steps = deletion(writes.deletes());
+    steps.add(
+        update(table.allPlaces(), writes.updates().stream().map(Update::after).toList(), true));
+    statements.write(steps, writes.inserts());
   }
 
   @Override
@@ -78,31 +83,25 @@ final class KeyedWriter implements TableWriter.Keyed {
     }
   }
 
-  private void delete(List<Row> rows) {
+  private List<RowStatements.Write> deletion(List<Row> rows) {
+    List<RowStatements.Write> steps = new ArrayList<>();
     if (!rows.isEmpty()) {
-      expect(
-          rows.size(),
-          session.update(text.delete(), RowStatements.arrays(rows, table.keyPlaces())));
+      steps.add(
+          new RowStatements.Write(
+              new TableStatement(text.delete(), rows, table.keyPlaces()), rows.size()));
     }
+    return steps;
   }
 
-  private void update(int[] changed, List<Row> rows, boolean replacing) {
+  private RowStatements.Write update(int[] changed, List<Row> rows, boolean replacing) {
     statements.requireUnaltered(rows);
     boolean setsIdentity =
         Arrays.stream(changed).anyMatch(place -> table.columns().get(place).alwaysIdentity());
-    expect(
-        rows.size(),
-        session.update(
+    return new RowStatements.Write(
+        new TableStatement(
             (replacing || setsIdentity) ? text.replace(changed) : text.update(changed),
-            RowStatements.arrays(rows, text.withKey(changed))));
-  }
-
-  /** The rows are locked, so only a trigger or rule that is enabled for replicas can do this. */
-  private void expect(int wanted, int written) {
-    if (written != wanted) {
-      throw NodeException.refused(
-          "Table %s at node %s took %d of %d writes. Disable the ALWAYS or REPLICA trigger or rule that holds them back."
-              .formatted(table.name(), session.node(), written, wanted));
-    }
+            rows,
+            text.withKey(changed)),
+        rows.size());
   }
 }

@@ -15,6 +15,8 @@ public final class ParkedTransactions {
    * A transaction that the node refused.
    *
    * @param details what the database added to its message, and the rows that clash
+   * @param halts whether apply has stopped at it
+   * @param rowsRetried whether only its events are left
    * @param requested whether a retry or a discard waits for apply
    */
   public record Entry(
@@ -26,6 +28,8 @@ public final class ParkedTransactions {
       List<String> tables,
       String message,
       List<String> details,
+      boolean halts,
+      boolean rowsRetried,
       boolean requested) {}
 
   ParkedTransactions(Session session) {
@@ -46,6 +50,8 @@ public final class ParkedTransactions {
                 Session.strings(row, "tables"),
                 row.getString("message"),
                 Session.strings(row, "details"),
+                row.getBoolean("halts"),
+                row.getString("rows_retried_at") != null,
                 row.getString("request") != null));
   }
 
@@ -75,7 +81,9 @@ public final class ParkedTransactions {
         scns.stream().mapToLong(Long::longValue).toArray());
   }
 
-  public boolean hasRequests() {
-    return session.holds("EXISTS (SELECT FROM hubcap.parked WHERE request IS NOT NULL)");
+  public boolean hasRequests(List<Long> scns) {
+    return session.holds(
+        "EXISTS (SELECT FROM hubcap.parked WHERE request IS NOT NULL AND scn = ANY (?))",
+        (Object) scns.stream().mapToLong(Long::longValue).toArray());
   }
 }

@@ -8,11 +8,11 @@ import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.ChangeBytes;
 import dev.hubcap.schemas.records.Commit;
+import dev.hubcap.schemas.records.RoutedRecord;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.postgresql.util.ServerErrorMessage;
 
 /** The tables {@code hubcap.parked} and {@code hubcap.parked_part}, from apply's session. */
@@ -29,14 +29,22 @@ final class PostgresErrorQueue implements ErrorQueue {
 
   private final Session session;
 
+  private record UniqueIndex(List<String> expressions, String predicate) {}
+
   PostgresErrorQueue(Session session) {
     this.session = session;
   }
 
   @Override
   public void park(long scn, String origin, Commit commit, NodeException refusal) {
+    session.update("DELETE FROM hubcap.parked_part WHERE scn = ?", scn);
     session.update(
-        "INSERT INTO hubcap.parked (scn, origin, committed_at, message, details) VALUES (?, ?, 'epoch'::timestamptz + ? * interval '1 microsecond', ?, ?)",
+        """
+        INSERT INTO hubcap.parked AS p (scn, origin, committed_at, message, details)
+        VALUES (?, ?, 'epoch'::timestamptz + ? * interval '1 microsecond', ?, ?)
+        ON CONFLICT (scn) DO UPDATE SET message = excluded.message, details = excluded.details, row_count = 0, halts = false,
+          request = nullif(p.request, 'retry')
+        """,
         scn,
         origin,
         commit.timeMicros(),
@@ -45,34 +53,77 @@ final class PostgresErrorQueue implements ErrorQueue {
   }
 
   @Override
-  public void append(long scn, List<Change> changes, Set<TableName> tables) {
+  public void append(long scn, List<Change> changes, Set<TableVersion> tables) {
     session.update(
         "INSERT INTO hubcap.parked_part SELECT ?, coalesce(max(part) + 1, 0), ? FROM hubcap.parked_part WHERE scn = ?",
         scn,
         ChangeBytes.encode(changes),
         scn);
     session.update(
-        "UPDATE hubcap.parked SET row_count = row_count + ?, tables = ARRAY(SELECT DISTINCT unnest(tables || ?::text[]) ORDER BY 1) WHERE scn = ?",
+        """
+        UPDATE hubcap.parked SET row_count = row_count + ?, tables = ARRAY(SELECT DISTINCT unnest(tables || ?::text[]) ORDER BY 1),
+          table_ids = ARRAY(SELECT DISTINCT unnest(table_ids || ?::text[])) WHERE scn = ?
+        """,
         changes.size(),
-        tables.stream().map(TableName::toString).toArray(String[]::new),
+        tables.stream().map(table -> table.name().toString()).toArray(String[]::new),
+        tables.stream().map(TableVersion::id).toArray(String[]::new),
         scn);
+  }
+
+  @Override
+  public void haltAt(long scn) {
+    session.update("UPDATE hubcap.parked SET halts = true WHERE scn = ?", scn);
+  }
+
+  @Override
+  public Optional<Halt> halt() {
+    return session.first(
+        "SELECT scn, request = 'discard' FROM hubcap.parked WHERE halts ORDER BY scn DESC",
+        row -> new Halt(row.getLong(1), row.getBoolean(2)));
+  }
+
+  @Override
+  public void pass(long scn) {
+    session.update(
+        "WITH gone AS (DELETE FROM hubcap.parked WHERE halts AND scn <= ? RETURNING scn) DELETE FROM hubcap.parked_part WHERE scn IN (SELECT scn FROM gone)",
+        scn);
+  }
+
+  @Override
+  public Entry entry(long scn) {
+    return session
+        .first(
+            "SELECT origin, committed_at, rows_retried_at IS NOT NULL FROM hubcap.parked WHERE scn = ?",
+            row -> new Entry(row.getString(1), row.getTimestamp(2).toInstant(), row.getBoolean(3)),
+            scn)
+        .orElseThrow();
+  }
+
+  @Override
+  public void keepEvents(long scn) {
+    session.update(
+        "UPDATE hubcap.parked SET request = NULL, request_group = NULL, rows_retried_at = (SELECT scn FROM hubcap.progress WHERE stream = 0), message = ?, details = '{}' WHERE scn = ?",
+        "Its rows have been retried, and its events wait for them. Retry it again.",
+        scn);
+  }
+
+  @Override
+  public boolean awaitsRows(long scn) {
+    return session.holds(
+        "EXISTS (SELECT FROM hubcap.parked p JOIN hubcap.parked later ON later.scn > p.rows_retried_at AND later.table_ids && p.table_ids WHERE p.scn = ? AND later.origin = ?)",
+        scn,
+        RoutedRecord.ROUTER);
   }
 
   @Override
   public void explain(long scn, NodeException refusal, TableVersion table, List<Row> arriving) {
     ServerErrorMessage error = SqlStates.serverError(refusal).orElse(null);
-    if (error == null
-        || !SqlStates.isDuplicate(refusal)
-        || !table
-            .name()
-            .equals(
-                new TableName(
-                    String.valueOf(error.getSchema()), String.valueOf(error.getTable())))) {
+    if (error == null || !SqlStates.isDuplicate(refusal)) {
       return;
     }
     session.execute("SAVEPOINT explaining");
     try {
-      List<String> clashes = clashes(table, String.valueOf(error.getConstraint()), arriving);
+      List<String> clashes = clashes(table, error, arriving);
       session.update(
           "UPDATE hubcap.parked SET details = (details || ?::text[])[1:?] WHERE scn = ?",
           clashes.toArray(String[]::new),
@@ -88,60 +139,70 @@ final class PostgresErrorQueue implements ErrorQueue {
     session.execute("RELEASE explaining");
   }
 
-  private List<String> clashes(TableVersion version, String index, List<Row> arriving) {
-    TargetTable table = TargetTable.read(session, version);
-    // The driver takes a question mark in an expression for a parameter, unless it is doubled.
-    UnaryOperator<String> escaped =
-        sql -> sql.replaceAll("\\?(?=(?:[^'\"]|'[^']*'|\"[^\"]*\")*+$)", "??");
-    return session
-        .first(
-            INDEX,
-            row ->
-                new RowText(table)
-                    .clashes(
-                        Session.strings(row, "expressions").stream().map(escaped).toList(),
-                        escaped.apply(row.getString("predicate"))),
-            version.name().schema(),
-            index)
+  private List<String> clashes(TableVersion version, ServerErrorMessage error, List<Row> arriving) {
+    TableName refusing =
+        new TableName(String.valueOf(error.getSchema()), String.valueOf(error.getTable()));
+    TableDescription here = new Catalog(session).find(version.id()).orElse(null);
+    if (here == null || !here.tableName().equals(refusing)) {
+      return List.of();
+    }
+    UniqueIndex index =
+        session
+            .first(
+                INDEX,
+                row ->
+                    new UniqueIndex(
+                        Session.strings(row, "expressions"), row.getString("predicate")),
+                refusing.schema(),
+                error.getConstraint())
+            .orElse(null);
+    if (index == null) {
+      return List.of();
+    }
+    TableVersion local = ArrivingTable.of(version, here, session.node()).local();
+    TargetTable table = TargetTable.read(session, local);
+    return TableAccess.claimGuarded(session, table)
+        .read(
+            List.of("a.name", "h.name"),
+            list ->
+                new TableStatement(
+                    new RowText(table).clashes(list, index.expressions(), index.predicate()),
+                    arriving,
+                    version.placesOf(local)))
+        .stream()
         .map(
-            sql ->
-                session.query(
-                    sql,
-                    row ->
-                        "The arriving row %s clashes with the row %s, which is here."
-                            .formatted(row.getString(1), row.getString(2)),
-                    RowStatements.arrays(arriving, table.allPlaces())))
-        .orElse(List.of());
+            pair ->
+                "The arriving row %s clashes with the row %s, which is here."
+                    .formatted(pair.text(0), pair.text(1)))
+        .toList();
   }
 
   @Override
-  public boolean holds(TableName table) {
+  public boolean holds(String tableId) {
     return session.holds(
-        "EXISTS (SELECT FROM hubcap.parked WHERE ? = ANY (tables) AND ? <> ALL (superseded))",
-        table.toString(),
-        table.toString());
+        "EXISTS (SELECT FROM hubcap.parked WHERE ? = ANY (table_ids) AND ? <> ALL (superseded) AND NOT halts AND rows_retried_at IS NULL)",
+        tableId,
+        tableId);
   }
 
   @Override
-  public void supersede(TableName table) {
+  public void supersede(String tableId) {
     session.update(
-        "UPDATE hubcap.parked SET superseded = array_append(superseded, ?::text) WHERE ? = ANY (tables)",
-        table.toString(),
-        table.toString());
+        "UPDATE hubcap.parked SET superseded = array_append(superseded, ?::text) WHERE ? = ANY (table_ids)",
+        tableId,
+        tableId);
   }
 
   @Override
-  public boolean isSuperseded(long scn, TableName table) {
+  public boolean isSuperseded(long scn, String tableId) {
     return session.holds(
-        "EXISTS (SELECT FROM hubcap.parked WHERE scn = ? AND ? = ANY (superseded))",
-        scn,
-        table.toString());
+        "EXISTS (SELECT FROM hubcap.parked WHERE scn = ? AND ? = ANY (superseded))", scn, tableId);
   }
 
   @Override
   public Optional<Request> request() {
     return session.first(
-        "SELECT request = 'discard', array_agg(scn ORDER BY scn) FROM hubcap.parked WHERE request IS NOT NULL GROUP BY request, request_group ORDER BY min(scn) LIMIT 1",
+        "SELECT request = 'discard', array_agg(scn ORDER BY scn) FROM hubcap.parked WHERE request IS NOT NULL AND NOT halts GROUP BY request, request_group ORDER BY min(scn) LIMIT 1",
         row -> new Request(row.getBoolean(1), List.of((Long[]) row.getArray(2).getArray())));
   }
 

@@ -1,13 +1,13 @@
 package dev.hubcap.databases.postgres;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.ErrorQueue;
+import dev.hubcap.databases.Event;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.databases.TableWriter;
+import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
@@ -18,19 +18,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Apply's session on a PostgreSQL node. */
 public final class PostgresTarget implements ApplyTarget {
-
-  private static final String REFERENCED_FROM_OUTSIDE =
-      "EXISTS (SELECT FROM pg_constraint, (SELECT ?::text[]::regclass[] AS doomed) d WHERE contype = 'f' AND confrelid = ANY (doomed) AND conrelid <> ALL (doomed))";
 
   private static final int PATIENT_DEADLOCK_TIMEOUTS = 3;
 
   private final Session session;
   private final Catalog catalog;
   private final Map<TableName, InstantiationPoint> points;
-  private final Map<TableVersion, Optional<TableWriter>> writers = new HashMap<>();
+  private final @Nullable String eventHandler;
+  private final Map<TableVersion, Optional<Known>> tables = new HashMap<>();
   private final Duration deadlockTimeout;
   private Progress progress;
   private long begunAtNanos;
@@ -38,8 +37,11 @@ public final class PostgresTarget implements ApplyTarget {
   private String definitionsSeen = "";
   private boolean begun;
 
-  private PostgresTarget(Session session) {
+  private record Known(List<String> stamp, TableVersion kept, TargetTable table) {}
+
+  private PostgresTarget(Session session, @Nullable String eventHandler) {
     this.session = session;
+    this.eventHandler = eventHandler;
     this.catalog = new Catalog(session);
     this.deadlockTimeout =
         Duration.ofMillis(
@@ -54,11 +56,13 @@ public final class PostgresTarget implements ApplyTarget {
     session.useTransactions();
   }
 
-  public static PostgresTarget open(NodeAddress address, String deployment) {
+  /** Takes the function that events go to; null for the inbox. */
+  public static PostgresTarget open(
+      NodeAddress address, String deployment, @Nullable String eventHandler) {
     Session session = Session.open(address, "apply");
     try {
       NodeRecord.requireReady(session, deployment);
-      return new PostgresTarget(session);
+      return new PostgresTarget(session, eventHandler);
     } catch (RuntimeException e) {
       session.close();
       throw e;
@@ -78,19 +82,100 @@ public final class PostgresTarget implements ApplyTarget {
   }
 
   @Override
-  public Optional<TableWriter> table(TableVersion version) {
-    begin();
-    stopWaitingIfOld();
-    return writers.computeIfAbsent(version, this::newWriter);
+  public TableVersion withoutDroppedColumns(TableVersion version) {
+    return known(version).map(Known::kept).orElse(version);
   }
 
-  private Optional<TableWriter> newWriter(TableVersion version) {
-    if (!catalog.takesChanges(version.name())) {
+  @Override
+  public Optional<TableWriter> table(TableVersion version) {
+    Optional<Known> known = known(version);
+    stopWaitingIfOld();
+    return known.map(this::writer);
+  }
+
+  private TableWriter writer(Known known) {
+    TargetTable table = known.table();
+    TableAccess access = TableAccess.claim(session, table);
+    requireUnchanged(known.kept().id(), known.stamp());
+    return table.keyed()
+        ? new KeyedWriter(session, table, access)
+        : new BagWriter(session, table, access);
+  }
+
+  private Optional<Known> known(TableVersion version) {
+    begin();
+    return tables.computeIfAbsent(version, this::lookUp);
+  }
+
+  private Optional<Known> lookUp(TableVersion version) {
+    List<String> stamp = stamp(version.id());
+    return catalog
+        .replicated(version.id())
+        .map(here -> ArrivingTable.of(version, here, session.node()))
+        .map(lined -> new Known(stamp, lined.kept(), TargetTable.read(session, lined.local())));
+  }
+
+  /** Differs whenever the table's description does. */
+  private List<String> stamp(String tableId) {
+    return session.texts("SELECT xmin FROM hubcap.replicated WHERE id = ?", tableId);
+  }
+
+  /** A table is locked by its name, which local DDL may have given to another one meanwhile. */
+  private void requireUnchanged(String tableId, List<String> stamp) {
+    if (!stamp(tableId).equals(stamp)) {
+      tables.clear();
+      throw new NodeException(
+          NodeException.Kind.CONTENDED,
+          "Table %s has just been altered at node %s.".formatted(tableId, session.node()),
+          null);
+    }
+  }
+
+  /** The table as it is and stays until the commit. Empty if it has been dropped everywhere. */
+  private Optional<TableDescription> hold(String tableId) {
+    List<String> stamp = stamp(tableId);
+    Optional<TableDescription> table = catalog.replicated(tableId);
+    table.ifPresent(
+        here -> session.execute("LOCK ONLY " + here.sqlName() + " IN ROW EXCLUSIVE MODE"));
+    requireUnchanged(tableId, stamp);
+    return table;
+  }
+
+  @Override
+  public Optional<TableVersion> ownVersion(TableVersion version) {
+    begin();
+    stopWaitingIfOld();
+    if (hold(version.id()).isEmpty()) {
       return Optional.empty();
     }
-    TargetTable table = TargetTable.read(session, version);
-    return Optional.of(
-        table.keyed() ? new KeyedWriter(session, table) : new BagWriter(session, table));
+    return session.first(
+        "SELECT hubcap.shape(description) FROM (SELECT id, description FROM hubcap.replicated UNION ALL SELECT id, description FROM hubcap.retired) known WHERE id = ? ",
+        row -> Json.read(row.getString(1), TableHistory.Shape.class).version(),
+        version.id());
+  }
+
+  @Override
+  public List<Row> defaults(TableVersion own, TableVersion narrower, int count) {
+    return NewRowValues.of(
+        session,
+        known(own).orElseThrow().table(),
+        own.columns().stream()
+            .filter(column -> !narrower.columnIds().contains(column.id()))
+            .map(TableVersion.Column::name)
+            .toList(),
+        count);
+  }
+
+  @Override
+  public boolean hasEventHandler() {
+    return eventHandler != null;
+  }
+
+  @Override
+  public void deliver(List<Event> events) {
+    begin();
+    stopWaitingIfOld();
+    EventDelivery.deliver(session, eventHandler, events);
   }
 
   /** Forgets what it knew of the tables if DDL has run on this node since the last transaction. */
@@ -103,7 +188,7 @@ public final class PostgresTarget implements ApplyTarget {
                   "SELECT format('%s %s', count(*), sum(xmin::text::bigint)) FROM hubcap.replicated")
               .get(0);
       if (!definitions.equals(definitionsSeen)) {
-        writers.clear();
+        tables.clear();
         definitionsSeen = definitions;
       }
       begun = true;
@@ -143,30 +228,15 @@ public final class PostgresTarget implements ApplyTarget {
   }
 
   @Override
-  public void truncate(List<TableName> tables, boolean restartIdentity) {
-    List<String> present = tables.stream().filter(catalog::takesChanges).map(Sql::name).toList();
-    if (present.isEmpty()) {
-      return;
-    }
-    // The origin's list lacks partitioned parents, without which TRUNCATE is refused.
-    if (session.holds(REFERENCED_FROM_OUTSIDE, (Object) present.toArray(String[]::new))) {
-      present.forEach(table -> session.execute("DELETE FROM ONLY " + table));
-    } else {
-      withNothingDeferred(
-          () ->
-              session.execute(
-                  present.stream()
-                      .collect(
-                          joining(
-                              ", ONLY ",
-                              "TRUNCATE ONLY ",
-                              restartIdentity ? " RESTART IDENTITY" : ""))));
-    }
+  public void truncate(List<TableVersion> doomed, boolean restartIdentity) {
+    List<TableDescription> present =
+        doomed.stream().flatMap(table -> hold(table.id()).stream()).toList();
+    withNothingDeferred(() -> Truncation.run(session, present, restartIdentity));
   }
 
   @Override
   public void define(List<String> steps) {
-    writers.clear();
+    tables.clear();
     definitionsSeen = "";
     withNothingDeferred(
         () ->

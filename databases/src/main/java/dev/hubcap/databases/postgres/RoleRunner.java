@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 
 /**
  * Runs SQL in Hubcap's session with no more rights than a role has. Afterwards the session's
- * settings are as before, nothing is left deferred, and deferrable constraints are set to DEFERRED.
- * If the SQL made a temporary object, all the session's temporary objects are gone.
+ * settings are as before, no user's code is left deferred, and constraints are set to DEFERRED. If
+ * the SQL made a temporary object, all the session's temporary objects are gone.
  *
  * <p>A role that this node lacks, or whose rights Hubcap's user lacks, is refused with the
  * statement that mends it. For a superuser, Hubcap's user stands in unless it is one itself. The

@@ -25,9 +25,9 @@ final class RowText {
   }
 
   /** Takes the key's columns. */
-  String lock() {
+  String lock(String selectList) {
     return "SELECT %s FROM %s, %s WHERE %s FOR NO KEY UPDATE OF t"
-        .formatted(texts(), only, values(table.keyPlaces(), ""), keyMatches());
+        .formatted(selectList, only, values(table.keyPlaces(), ""), keyMatches());
   }
 
   /** Takes the key's columns. */
@@ -74,56 +74,73 @@ final class RowText {
   }
 
   /**
-   * Takes every column and then a count, and returns the ordinal of the wanted row for each row
-   * that it deleted. Arrays compare NULL as equal to NULL, and can be hashed.
+   * Takes every column and then a count, and selects from the {@code ordinal} of the wanted row for
+   * each row that it deleted. Arrays compare NULL as equal to NULL, and can be hashed.
    */
-  String removeCopies() {
+  String removeCopies(String selectList) {
     String wanted =
         Arrays.stream(table.allPlaces()).mapToObj(place -> "v.c" + place).collect(joining(", "));
     return """
         WITH found AS (
           SELECT t.ctid AS place, v.ordinal, v.copies, row_number() OVER (PARTITION BY v.ordinal) AS copy
-          FROM %s, %s WHERE ARRAY[%s]::text[] = ARRAY[%s]::text[]%s),
+          FROM %s, %s WHERE ARRAY[%s]::text[] OPERATOR(pg_catalog.=) ARRAY[%s]::text[]%s),
         gone AS (
           DELETE FROM %s WHERE ctid = ANY (ARRAY(SELECT place FROM found WHERE copy <= copies)) RETURNING ctid)
-        SELECT ordinal FROM found WHERE place IN (SELECT ctid FROM gone)
+        SELECT %s FROM found WHERE place IN (SELECT ctid FROM gone)
         """
         .formatted(
             only,
             values(table.allPlaces(), "copies"),
-            texts(),
+            String.join(", ", texts()),
             wanted,
             table.lookup().isEmpty() ? "" : " AND " + keyMatches(),
-            only);
+            only,
+            selectList);
   }
 
   String copyIn() {
     return "COPY %s (%s) FROM STDIN"
         .formatted(
             Sql.name(table.name()),
-            Sql.names(
-                Stream.concat(
-                        table.columns().stream().map(TargetTable.Column::name),
-                        table.absent().stream().map(TargetTable.Absent::name))
-                    .toList()));
+            Sql.names(table.columns().stream().map(TargetTable.Column::name).toList()));
   }
 
-  /** For rows of no columns, which COPY cannot name. Takes their number. */
-  String insertEmptyRows() {
-    return "INSERT INTO %s SELECT FROM generate_series(1, ?)".formatted(Sql.name(table.name()));
+  /** Takes every column. The fills are the values of the absent ones. */
+  String insert(List<String> fills, int count) {
+    return insertFrom(
+        table.columns().isEmpty()
+            ? "pg_catalog.generate_series(1, " + count + ")"
+            : values(table.allPlaces(), ""),
+        fills);
   }
 
-  /** Takes one column's values, and tells whether this node's type would change any of them. */
-  String altersAny(TargetTable.Column column) {
-    return "EXISTS (SELECT FROM unnest(?::text[]) v WHERE format('%%s', v::%s) <> v)"
-        .formatted(column.type());
+  /** The source has the texts as {@code v.cN}. Fills are SQL, for the first absent columns. */
+  String insertFrom(String source, List<String> fills) {
+    List<String> names =
+        Stream.concat(
+                table.columns().stream().map(TargetTable.Column::name),
+                table.absent().stream().limit(fills.size()).map(TargetTable.Absent::name))
+            .toList();
+    return "INSERT INTO %s %s OVERRIDING SYSTEM VALUE SELECT %s FROM %s"
+        .formatted(
+            Sql.name(table.name()),
+            names.isEmpty() ? "" : "(" + Sql.names(names) + ")",
+            Stream.concat(Arrays.stream(table.allPlaces()).mapToObj(this::typed), fills.stream())
+                .collect(joining(", ")),
+            source);
+  }
+
+  /** Takes one column's values, and gives a row if this node's type would change any of them. */
+  String altered(String selectList, TargetTable.Column column) {
+    return "SELECT %s FROM pg_catalog.unnest(%s) v WHERE pg_catalog.format('%%s', v::%s) <> v AND v IS NOT NULL LIMIT 1"
+        .formatted(selectList, TableStatement.ARRAY, column.type());
   }
 
   /**
-   * Takes every column, and names an arriving row and another row that is here, where the two agree
-   * on a unique index's expressions.
+   * Takes every column, and selects from {@code a.name} of an arriving row and {@code h.name} of
+   * another that is here, where the two agree on a unique index's expressions.
    */
-  String clashes(List<String> expressions, String predicate) {
+  String clashes(String selectList, List<String> expressions, String predicate) {
     String arriving =
         "(SELECT %s FROM %s) t"
             .formatted(
@@ -144,26 +161,29 @@ final class RowText {
                 IntStream.range(0, expressions.size())
                     .mapToObj(part -> expressions.get(part) + " AS e" + part)
                     .collect(joining(", ")));
-    return "SELECT a.name, h.name FROM (%s WHERE %s) a JOIN (%s WHERE %s) h ON %s WHERE a.name <> h.name LIMIT 5"
+    return "SELECT %s FROM (%s WHERE %s) a JOIN (%s WHERE %s) h ON %s WHERE a.name <> h.name LIMIT 5"
         .formatted(
+            selectList,
             side + arriving,
             predicate,
             side + only,
             predicate,
             IntStream.range(0, expressions.size())
-                .mapToObj(part -> "a.e" + part + " = h.e" + part)
+                .mapToObj(part -> "a.e" + part + " OPERATOR(pg_catalog.=) h.e" + part)
                 .collect(joining(" AND ")));
   }
 
   private String values(int[] places, String countName) {
-    List<String> arrays = new ArrayList<>(Collections.nCopies(places.length, "?::text[]"));
+    List<String> arrays =
+        new ArrayList<>(
+            Collections.nCopies(places.length, "pg_catalog.unnest(" + TableStatement.ARRAY + ")"));
     List<String> names =
         new ArrayList<>(Arrays.stream(places).mapToObj(place -> "c" + place).toList());
     if (!countName.isEmpty()) {
-      arrays.add("?::int[]");
+      arrays.add("pg_catalog.unnest(" + TableStatement.ARRAY + "::int[])");
       names.add(countName);
     }
-    return "unnest(%s) WITH ORDINALITY v(%s, ordinal)"
+    return "ROWS FROM (%s) WITH ORDINALITY v(%s, ordinal)"
         .formatted(String.join(", ", arrays), String.join(", ", names));
   }
 
@@ -186,9 +206,8 @@ final class RowText {
     return "v.c" + place + "::" + table.columns().get(place).baseType();
   }
 
-  private String texts() {
-    return table.columns().stream()
-        .map(column -> Sql.textOf("t", column.name()))
-        .collect(joining(", "));
+  /** The text of each column of {@code t}. */
+  List<String> texts() {
+    return table.columns().stream().map(column -> Sql.textOf("t", column.name())).toList();
   }
 }

@@ -66,6 +66,9 @@ public final class Scripts {
                 "policy",
                 "guards",
                 "roles",
+                "table-code",
+                "errors",
+                "events",
                 "ddl",
                 "sequences",
                 "access")

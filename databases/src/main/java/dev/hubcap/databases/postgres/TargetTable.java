@@ -77,6 +77,17 @@ record TargetTable(
 
   private record KeyPart(String column, String operator) {}
 
+  /** For statements that name these columns and need no key. */
+  static TargetTable named(Session session, TableName name, List<String> columns) {
+    return read(
+        session,
+        new TableVersion(
+            name,
+            columns.stream().map(column -> new TableVersion.Column(column, "")).toList(),
+            List.of()));
+  }
+
+  /** Takes a version under this node's names. */
   static TargetTable read(Session session, TableVersion version) {
     TableName name = version.name();
     long oid = session.number("SELECT " + Catalog.OID_BY_NAME, name.schema(), name.table());
@@ -93,11 +104,7 @@ record TargetTable(
           stored.stream()
               .filter(column -> column.name().equals(arriving.name()))
               .findFirst()
-              .orElseThrow(
-                  () ->
-                      NodeException.refused(
-                          "Table %s at node %s has no column %s. Add it there under hubcap.tag_transaction; or if it is gone for good, discard this transaction and run hubcap verify --repair."
-                              .formatted(name, session.node(), arriving.name())));
+              .orElseThrow(() -> noSuchColumn(name, session.node(), arriving.name()));
       columns.add(
           new Column(
               here.name(),
@@ -132,12 +139,18 @@ record TargetTable(
             names.toArray(String[]::new)));
   }
 
+  static NodeException noSuchColumn(TableName table, String node, String column) {
+    return NodeException.refused(
+        "Table %s at node %s has no column %s. Add it there under hubcap.tag_transaction; or if it is gone for good, discard this transaction and run hubcap verify --repair."
+            .formatted(table, node, column));
+  }
+
   private static String operator(List<KeyPart> key, String column) {
     return key.stream()
         .filter(part -> part.column().equals(column))
         .map(KeyPart::operator)
         .findFirst()
-        .orElse("=");
+        .orElse("OPERATOR(pg_catalog.=)");
   }
 
   int[] keyPlaces() {

@@ -1,5 +1,9 @@
 -- Who may use the schema. Anyone may look into it, so that a grant on tag_transaction is enough.
-REVOKE ALL ON ALL FUNCTIONS IN SCHEMA hubcap FROM PUBLIC;
+-- Anyone may publish an event, until that is revoked.
+DO $$ BEGIN
+  EXECUTE (SELECT format('REVOKE ALL ON ROUTINE %s FROM PUBLIC', string_agg(oid::regprocedure::text, ', '))
+           FROM pg_proc WHERE pronamespace = 'hubcap'::regnamespace AND proname <> 'publish');
+END $$;
 REVOKE ALL ON ALL TABLES IN SCHEMA hubcap FROM PUBLIC;
 REVOKE CREATE ON SCHEMA hubcap FROM PUBLIC;
 GRANT USAGE ON SCHEMA hubcap TO PUBLIC;

@@ -4,6 +4,9 @@
 CREATE OR REPLACE FUNCTION hubcap.on_start_note_path() RETURNS event_trigger
 LANGUAGE plpgsql AS $$
 BEGIN
+  -- These could give a table code while apply writes it with Hubcap's rights. See hubcap.claim_table.
+  PERFORM pg_catalog.pg_advisory_xact_lock_shared(1752523363, 1)
+  WHERE tg_tag OPERATOR(pg_catalog.=) ANY (ARRAY['CREATE INDEX', 'CREATE STATISTICS', 'ALTER SCHEMA']);
   -- Hubcap's own DDL, inside the user's, must not overwrite the note.
   IF pg_catalog.current_setting('search_path') OPERATOR(pg_catalog.<>) 'pg_catalog, pg_temp' THEN
     PERFORM pg_catalog.set_config('hubcap.caller_path', pg_catalog.current_schemas(false)::pg_catalog.text, true);

@@ -92,6 +92,19 @@ BEGIN
   RETURN ARRAY(SELECT objid FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND refobjid = pg_my_temp_schema());
 END $$;
 
+-- Whether a trigger that can run a user's code could be waiting for the commit. One that is waiting
+-- cannot be disabled. Other checks may stay deferred, as a large transaction can need.
+CREATE OR REPLACE FUNCTION hubcap.may_defer_code() RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (
+    SELECT FROM pg_trigger
+    WHERE tgdeferrable AND (tgenabled IN ('A', 'R') OR current_setting('session_replication_role') <> 'replica')
+      AND (SELECT relnamespace FROM pg_class WHERE oid = tgrelid) <> 'hubcap'::regnamespace
+      AND NOT (tgfoid = 'unique_key_recheck'::regproc
+               AND EXISTS (SELECT FROM pg_index WHERE indexrelid = tgconstrindid AND indexprs IS NULL AND indpred IS NULL)));
+END $$;
+
 -- Runs the statements, which see the arguments as $1. Returns their rows, each one text array, or else
 -- each statement's row count. Nothing that they leave in the session outlasts the call.
 -- A table that forces row security on its owner can be named, to lift that meanwhile.
@@ -120,7 +133,7 @@ BEGIN
   PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', false);
   -- A deferred trigger would fire at commit, as Hubcap's user. One that fires can defer another.
   FOR round IN 0..most_rounds LOOP
-    EXIT WHEN hubcap.count_writes() = writes + 1;
+    EXIT WHEN hubcap.count_writes() = writes + 1 OR NOT hubcap.may_defer_code();
     IF round = most_rounds THEN
       RAISE EXCEPTION 'deferred triggers of role % keep deferring others', actor::regrole USING ERRCODE = 'triggered_action_exception';
     END IF;

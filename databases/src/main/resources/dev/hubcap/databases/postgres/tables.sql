@@ -60,30 +60,6 @@ CREATE TABLE IF NOT EXISTS hubcap.retired (
   description jsonb
 );
 
--- The error queue: transactions that this node refused.
-CREATE TABLE IF NOT EXISTS hubcap.parked (
-  scn bigint PRIMARY KEY,
-  origin text NOT NULL,
-  committed_at timestamptz NOT NULL,
-  parked_at timestamptz NOT NULL DEFAULT now(),
-  row_count bigint NOT NULL DEFAULT 0,
-  tables text[] NOT NULL DEFAULT '{}',
-  message text NOT NULL,
-  details text[] NOT NULL DEFAULT '{}',
-  superseded text[] NOT NULL DEFAULT '{}', -- tables emptied or copied since
-  -- Apply carries out requests, since only its session can write without being captured. Those
-  -- that share a group share a commit.
-  request text CHECK (request IN ('retry', 'discard')),
-  request_group bigint
-);
-
-CREATE TABLE IF NOT EXISTS hubcap.parked_part (
-  scn bigint,
-  part int,
-  changes bytea NOT NULL,
-  PRIMARY KEY (scn, part)
-);
-
 -- Control records reach the log as rows here, deleted at once. Anyone may emit a logical
 -- message, but only Hubcap's functions may write this table.
 CREATE TABLE IF NOT EXISTS hubcap.outbox (

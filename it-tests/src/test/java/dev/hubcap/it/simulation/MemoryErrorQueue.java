@@ -3,12 +3,14 @@ package dev.hubcap.it.simulation;
 import dev.hubcap.databases.ErrorQueue;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -16,6 +18,7 @@ import java.util.function.Consumer;
 /** A simulated node's parked transactions, as one session's transaction changes them. */
 final class MemoryErrorQueue implements ErrorQueue {
   private final Database node;
+  private final Map<Long, List<List<Change>>> parking = new HashMap<>();
   private final List<Runnable> uncommitted = new ArrayList<>();
 
   MemoryErrorQueue(Database node) {
@@ -24,12 +27,43 @@ final class MemoryErrorQueue implements ErrorQueue {
 
   @Override
   public void park(long scn, String origin, Commit commit, NodeException refusal) {
-    uncommitted.add(() -> node.parked.put(scn, new ArrayList<>()));
+    parking.put(scn, new ArrayList<>());
   }
 
   @Override
-  public void append(long scn, List<Change> changes, Set<TableName> tables) {
-    uncommitted.add(() -> node.parked.get(scn).add(changes));
+  public void append(long scn, List<Change> changes, Set<TableVersion> tables) {
+    parking.get(scn).add(changes);
+  }
+
+  /** The simulated operator resumes apply at once, and never discards. */
+  @Override
+  public void haltAt(long scn) {
+    parking.remove(scn);
+  }
+
+  @Override
+  public Optional<Halt> halt() {
+    return Optional.empty();
+  }
+
+  @Override
+  public void pass(long scn) {
+    throw new AssertionError("No halt is kept.");
+  }
+
+  @Override
+  public Entry entry(long scn) {
+    return new Entry("", Instant.EPOCH, false);
+  }
+
+  @Override
+  public void keepEvents(long scn) {
+    throw new AssertionError("No simulated node publishes events.");
+  }
+
+  @Override
+  public boolean awaitsRows(long scn) {
+    return false;
   }
 
   @Override
@@ -38,18 +72,18 @@ final class MemoryErrorQueue implements ErrorQueue {
   }
 
   @Override
-  public boolean holds(TableName table) {
+  public boolean holds(String tableId) {
     return false; // The simulated bag only takes inserts.
   }
 
   @Override
   public void supersede(
-      TableName
-          table) { // Only a bag's rows can be superseded, and the simulated one is never emptied.
+      String
+          tableId) { // Only a bag's rows can be superseded, and the simulated one is never emptied.
   }
 
   @Override
-  public boolean isSuperseded(long scn, TableName table) {
+  public boolean isSuperseded(long scn, String tableId) {
     return false;
   }
 
@@ -62,7 +96,7 @@ final class MemoryErrorQueue implements ErrorQueue {
 
   @Override
   public void read(long scn, Consumer<List<Change>> parts) {
-    node.parked.get(scn).forEach(parts);
+    parking.getOrDefault(scn, node.parked.get(scn)).forEach(parts);
   }
 
   @Override
@@ -77,11 +111,13 @@ final class MemoryErrorQueue implements ErrorQueue {
   }
 
   void commit() {
+    node.parked.putAll(parking);
     uncommitted.forEach(Runnable::run);
-    uncommitted.clear();
+    rollback();
   }
 
   void rollback() {
+    parking.clear();
     uncommitted.clear();
   }
 }

@@ -4,6 +4,7 @@ import static dev.hubcap.it.simulation.Violation.Guarantee.WHOLE_AND_IN_ORDER;
 
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.ErrorQueue;
+import dev.hubcap.databases.Event;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.databases.TableWriter;
@@ -57,8 +58,39 @@ final class MemoryTarget implements ApplyTarget {
   }
 
   @Override
-  public void truncate(List<TableName> tables, boolean restartIdentity) {
-    tables.forEach(table -> locked().keySet().removeIf(key -> key.table() == Tables.idOf(table)));
+  public void truncate(List<TableVersion> tables, boolean restartIdentity) {
+    tables.forEach(
+        table -> locked().keySet().removeIf(key -> key.table() == Tables.idOf(table.name())));
+  }
+
+  @Override
+  public TableVersion withoutDroppedColumns(TableVersion version) {
+    return version;
+  }
+
+  @Override
+  public Optional<TableVersion> ownVersion(TableVersion version) {
+    return Optional.of(Tables.DICTIONARY.version(Tables.idOf(version.name())));
+  }
+
+  @Override
+  public List<Row> defaults(TableVersion own, TableVersion narrower, int count) {
+    Row zeros =
+        Row.ofText(
+            own.columnIds().stream()
+                .map(id -> narrower.columnIds().contains(id) ? null : "0")
+                .toArray(String[]::new));
+    return Collections.nCopies(count, zeros);
+  }
+
+  @Override
+  public boolean hasEventHandler() {
+    return false;
+  }
+
+  @Override
+  public void deliver(List<Event> events) {
+    throw new AssertionError("No simulated node publishes events: " + events);
   }
 
   @Override

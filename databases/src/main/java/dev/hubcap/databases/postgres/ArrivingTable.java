@@ -1,0 +1,47 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.schemas.TableVersion;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Lines up a version in which changes arrive with this node's table, by ids.
+ *
+ * @param kept the arriving version without the columns that have been dropped everywhere
+ * @param local the same columns under this node's names
+ */
+record ArrivingTable(TableVersion kept, TableVersion local) {
+  static ArrivingTable of(TableVersion arriving, TableDescription here, String node) {
+    List<TableVersion.Column> kept = new ArrayList<>();
+    List<TableVersion.Column> local = new ArrayList<>();
+    for (TableVersion.Column column : arriving.columns()) {
+      Optional<TableDescription.Column> present = here.columnById(column.id());
+      if (present.isPresent()) {
+        kept.add(column);
+        local.add(
+            new TableVersion.Column(
+                column.id(), present.get().name(), column.type(), column.equality()));
+      } else if (!here.droppedColumns().contains(column.id())) {
+        throw TargetTable.noSuchColumn(here.tableName(), node, column.name());
+      } else if (arriving.key().contains(column.name())) {
+        throw NodeException.refused(
+            ("Rows for table %s were written while its key had the column %s, which has since been dropped, so node %s cannot tell which rows they are."
+                    + " Discard this transaction, and run hubcap verify --repair with its origin as --source.")
+                .formatted(here.tableName(), column.name(), node));
+      }
+    }
+    TableVersion narrowed = new TableVersion(arriving.id(), arriving.name(), kept, arriving.key());
+    return new ArrivingTable(
+        narrowed,
+        new TableVersion(
+            arriving.id(),
+            here.tableName(),
+            local,
+            Arrays.stream(narrowed.keyPlaces())
+                .mapToObj(place -> local.get(place).name())
+                .toList()));
+  }
+}

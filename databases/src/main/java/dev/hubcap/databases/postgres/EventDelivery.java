@@ -1,0 +1,80 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.databases.Event;
+import dev.hubcap.databases.NodeAddress;
+import dev.hubcap.databases.NodeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Gives events to a node's handler, or else to its inbox. */
+public final class EventDelivery {
+  private static final String ARRAYS = "?, ?, ?, ?, ?::text[]::timestamptz[]";
+  private static final String HANDLER =
+      """
+      SELECT p.oid FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
+      WHERE ARRAY[nspname, proname] = parse_ident(?)::name[] AND prokind = 'f'
+        AND oidvectortypes(proargtypes) IN ('text, text', 'text, text, text, bigint, timestamp with time zone')
+      ORDER BY pronargs DESC
+      """;
+  private static final String SIGNATURE =
+      "%s(type text, payload text, origin text, scn bigint, committed_at timestamptz)";
+
+  private EventDelivery() {}
+
+  /** What keeps the node from calling this handler. It changes nothing. */
+  public static Optional<Problem> check(NodeAddress address, String handler) {
+    try (Session session = Session.open(address, "init")) {
+      Optional<Long> found = find(session, handler);
+      if (found.isEmpty()) {
+        return Optional.of(
+            new Problem(
+                session.node(),
+                "on-event names the function "
+                    + handler
+                    + ", which is not there with a handler's arguments",
+                "Create " + SIGNATURE.formatted(handler) + ", or one with the first two alone."));
+      }
+      return session.first(
+          "SELECT r.oid::regrole, quote_ident(current_user) FROM pg_proc p JOIN pg_roles r ON r.oid = proowner WHERE p.oid = ?::oid AND NOT rolsuper AND NOT pg_has_role(r.oid, 'USAGE')",
+          row ->
+              new Problem(
+                  session.node(),
+                  "user %s lacks the rights of %s, which owns the event handler %s"
+                      .formatted(row.getString(2), row.getString(1), handler),
+                  "GRANT %s TO %s;".formatted(row.getString(1), row.getString(2))),
+          found.get());
+    }
+  }
+
+  static void deliver(Session session, @Nullable String handler, List<Event> events) {
+    List<Object> parameters =
+        new ArrayList<>(
+            List.of(
+                events.stream().map(Event::type).toArray(String[]::new),
+                events.stream().map(Event::payload).toArray(String[]::new),
+                events.stream().map(Event::origin).toArray(String[]::new),
+                events.stream().mapToLong(Event::scn).toArray(),
+                events.stream()
+                    .map(event -> event.committedAt().toString())
+                    .toArray(String[]::new)));
+    if (handler == null) {
+      session.update("SELECT hubcap.store_events(" + ARRAYS + ")", parameters.toArray());
+      return;
+    }
+    parameters.add(
+        0,
+        find(session, handler)
+            .orElseThrow(
+                () ->
+                    NodeException.refused(
+                        "Node %s has no function %s to take its events. Create it, or change on-event and run hubcap init."
+                            .formatted(session.node(), SIGNATURE.formatted(handler)))));
+    session.update("SELECT hubcap.handle_events(?::oid, " + ARRAYS + ")", parameters.toArray());
+  }
+
+  private static Optional<Long> find(Session session, String handler) {
+    return session.first(HANDLER, row -> row.getLong(1), handler);
+  }
+}
