@@ -35,7 +35,7 @@ final class Refusals {
     String explain(String node) {
       return getMessage()
           + (listed
-              ? "\nSee hubcap errors show %1$s:%2$d. Mend the cause and run hubcap errors retry %1$s:%2$d, or go on without it: hubcap errors discard %1$s:%2$d"
+              ? " -- See hubcap errors show %1$s:%2$d. Mend the cause and run hubcap errors retry %1$s:%2$d, or go on without it: hubcap errors discard %1$s:%2$d"
                   .formatted(node, scn)
               : "");
     }

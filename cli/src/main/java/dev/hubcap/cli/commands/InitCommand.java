@@ -56,8 +56,8 @@ public final class InitCommand extends DeploymentCommand {
     try (Survey survey = Survey.of(deployment, nodes, !dryRun)) {
       List<Problem> problems =
           survey.problems().isEmpty() ? RulesCheck.run(deployment, err()) : survey.problems();
-      if (!problems.isEmpty()) {
-        report(problems, Map.of());
+      problems = problems.isEmpty() ? HandlersCheck.run(deployment) : problems;
+ if (!problems.isEmpty()) { report(problems, Map.of());
         return CommandException.BAD_ANSWER;
       }
       report(List.of(), InitPlan.of(deployment, survey));

@@ -23,10 +23,15 @@ public final class EventDelivery {
 
   private EventDelivery() {}
 
-  /** What keeps the node from calling this handler. It changes nothing. */
-  public static Optional<Problem> check(NodeAddress address, String handler) {
+  /** What keeps the node from calling this handler. A node that has yet to join can get the hub's. */
+ public static Optional<Problem> check(NodeAddress address, NodeAddress hub, String handler) {
     try (Session session = Session.open(address, "init")) {
       Optional<Long> found = find(session, handler);
+      if (found.isEmpty() && !hasJoined(session)) {
+        try (Session atHub = Session.open(hub, "init")) {
+          if (find(atHub, handler).isPresent()) { return Optional.empty(); }
+        }
+      }
       if (found.isEmpty()) {
         return Optional.of(
             new Problem(
@@ -72,6 +77,10 @@ public final class EventDelivery {
                         "Node %s has no function %s to take its events. Create it, or change on-event and run hubcap init."
                             .formatted(session.node(), SIGNATURE.formatted(handler)))));
     session.update("SELECT hubcap.handle_events(?::oid, " + ARRAYS + ")", parameters.toArray());
+  }
+
+  private static boolean hasJoined(Session session) {
+    return NodeRecord.read(session).map(NodeRecord::ready).orElse(false);
   }
 
   private static Optional<Long> find(Session session, String handler) {

@@ -79,7 +79,7 @@ final class RowStatements {
   /** The origin will give these rows the same when the column reaches it. */
   private List<String> fills() {
     for (TargetTable.Absent column : table.absent()) {
-      if (column.fill() == null) {
+      if (!column.known()) {
         throw NodeException.refused(
             ("Rows for table %s were written before its column %s was added, and node %s would work out a value of its own."
                     + " Discard this transaction, and run hubcap verify --repair with its origin as --source.")

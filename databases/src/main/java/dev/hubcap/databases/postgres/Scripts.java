@@ -66,7 +66,7 @@ public final class Scripts {
                 "policy",
                 "guards",
                 "roles",
-                "table-code",
+                "table-code", "added-columns",
                 "errors",
                 "events",
                 "ddl",

@@ -29,9 +29,10 @@ record TargetTable(
   /**
    * A column that was added after the arriving rows were written, and has a value for such rows.
    *
-   * @param fill what the rows that were there got, on every node; null if each got its own
+   * @param fill what the rows that were there got, on every node
+   * @param known false if each node worked out values of its own
    */
-  record Absent(String name, @Nullable String fill) {}
+ record Absent(String name, @Nullable String fill, boolean known) {}
 
   /**
    * A column.
@@ -66,13 +67,15 @@ record TargetTable(
       WHERE indexrelid = (SELECT hubcap.key_index(?::oid)) AND attrelid = indrelid ORDER BY place
       """;
 
-  // A constant default is the same on every node, and so needs no care.
+  // For a column that was there when the table was copied, the catalog has to do. A constant
+  // default is the same on every node, and so needs no care.
   private static final String ABSENT =
       """
-      SELECT attname, array_to_string(attmissingval, '')
+      SELECT attname, CASE WHEN known THEN fill ELSE array_to_string(attmissingval, '') END, coalesce(known, atthasmissing)
       FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+      LEFT JOIN hubcap.added_column ON relid = attrelid AND number = attnum
       WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname <> ALL (?::name[])
-        AND (atthasmissing OR attidentity <> '' OR adbin::text !~ '^[{]CONST')
+        AND (known IS NOT NULL OR atthasmissing OR attidentity <> '' OR adbin::text !~ '^[{]CONST')
       """;
 
   private record KeyPart(String column, String operator) {}
@@ -134,7 +137,7 @@ record TargetTable(
             oid),
         session.query(
             ABSENT,
-            row -> new Absent(row.getString(1), row.getString(2)),
+            row -> new Absent(row.getString(1), row.getString(2), row.getBoolean(3)),
             oid,
             names.toArray(String[]::new)));
   }

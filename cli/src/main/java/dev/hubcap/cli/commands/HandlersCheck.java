@@ -1,0 +1,24 @@
+package dev.hubcap.cli.commands;
+
+import java.util.ArrayList;
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.pipeline.Endpoints;
+import dev.hubcap.databases.postgres.EventDelivery;
+import java.util.List;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.databases.postgres.Problem;
+/** Checks each node's {@code on-event}. It changes nothing. */
+final class HandlersCheck {
+  private HandlersCheck() {}
+
+  static List<Problem> run(Deployment deployment) {
+    List<Problem> problems = new ArrayList<>();
+    for (NodeSettings node : deployment.nodes()) {
+      String handler = node.eventHandler();
+      if (handler != null) {
+        EventDelivery.check(Endpoints.of(node), Endpoints.of(deployment.hub()), handler).ifPresent(problems::add);
+      }
+    }
+    return problems;
+  }
+}
