@@ -1,11 +1,13 @@
 package dev.hubcap.it;
 
-import dev.hubcap.it.harness.Cluster;
-import java.util.List;
-import dev.hubcap.it.harness.Node;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hubcap.it.harness.Cluster;
+import dev.hubcap.it.harness.Node;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 /** A published event reaches each other node once, after its transaction's rows. */
 class EventsIT {
   private final Cluster cluster = Cluster.shared();
@@ -22,17 +24,27 @@ class EventsIT {
         "SELECT hubcap.publish('in.json', '{\"a\":1}'::json), hubcap.publish('in.json', '{\"a\":1}'::jsonb)",
         "SELECT hubcap.publish('in.text', E'é\\t\"{,}\\\\'), hubcap.publish('large', repeat('x', 2000000))");
     s1.executeLocally("SELECT hubcap.publish('in.tagged', 'x')");
-    assertThatThrownBy(() -> s1.execute("SELECT hubcap.publish('', 'x')")).hasMessageContaining("1 to 200 characters");
-    assertThatThrownBy(() -> s1.execute("SELECT hubcap.publish('x', repeat('x', 9000000))")).hasMessageContaining("at most 8 MB");
+    assertThatThrownBy(() -> s1.execute("SELECT hubcap.publish('', 'x')"))
+        .hasMessageContaining("1 to 200 characters");
+    assertThatThrownBy(() -> s1.execute("SELECT hubcap.publish('x', repeat('x', 9000000))"))
+        .hasMessageContaining("at most 8 MB");
     cluster.settle();
 
-    String inbox = "SELECT origin, type, payload FROM hubcap.inbox WHERE type LIKE 'in.%' ORDER BY id";
+    String inbox =
+        "SELECT origin, type, payload FROM hubcap.inbox WHERE type LIKE 'in.%' ORDER BY id";
     assertThat(s1.query(inbox)).isEmpty();
     for (Node node : List.of(hub, s2)) {
       assertThat(node.query(inbox))
           .containsExactly(
-              "s1|in.same|x", "s1|in.same|x", "s1|in.null|null", "s1|in.json|{\"a\":1}", "s1|in.json|{\"a\": 1}", "s1|in.text|é\t\"{,}\\");
-      assertThat(node.query("SELECT length(payload), scn > 0, age(now(), committed_at) < '10 min' FROM hubcap.inbox WHERE type = 'large'"))
+              "s1|in.same|x",
+              "s1|in.same|x",
+              "s1|in.null|null",
+              "s1|in.json|{\"a\":1}",
+              "s1|in.json|{\"a\": 1}",
+              "s1|in.text|é\t\"{,}\\");
+      assertThat(
+              node.query(
+                  "SELECT length(payload), scn > 0, age(now(), committed_at) < '10 min' FROM hubcap.inbox WHERE type = 'large'"))
           .containsExactly("2000000|t|t");
     }
   }
@@ -73,8 +85,10 @@ class EventsIT {
 
       cluster.assertEverywhere("announced", "(2)");
       assertThat(s1.query("SELECT line FROM heard.log ORDER BY n"))
-          .containsExactly("brief s2 " + owner + " 1", "good s2 " + owner + " 1", "bad s2 " + owner + " 1");
-      assertThat(hub.query("SELECT type FROM hubcap.inbox WHERE type IN ('echo', 'bad')")).containsExactly("bad");
+          .containsExactly(
+              "brief s2 " + owner + " 1", "good s2 " + owner + " 1", "bad s2 " + owner + " 1");
+      assertThat(hub.query("SELECT type FROM hubcap.inbox WHERE type IN ('echo', 'bad')"))
+          .containsExactly("bad");
     } finally {
       s1.executeLocally("DROP OWNED BY " + owner + " CASCADE");
       cluster.settings("s1", "").hubcap("init").succeeded();

@@ -1,13 +1,15 @@
 package dev.hubcap.it;
 
-import dev.hubcap.it.harness.Cluster;
-import java.time.Duration;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.hubcap.it.harness.Node;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hubcap.it.harness.Cluster;
+import dev.hubcap.it.harness.Node;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 /** DDL or TRUNCATE that a node refuses stops its apply, until it is retried or discarded. */
 class HaltIT {
   private final Cluster cluster = Cluster.shared();
@@ -26,8 +28,10 @@ class HaltIT {
         "INSERT INTO stopped VALUES (5001)");
 
     String id = halted("s1", "\"above\"");
-    assertThat(cluster.status().at("/nodes/s1/apply/lastError").asText()).contains("\"above\"", "errors retry " + id);
-    assertThat(cluster.hubcap("errors", "show", id).out()).contains("insert public.stopped {\"id\":\"1\"", "ALTER TABLE public.stopped");
+    assertThat(cluster.status().at("/nodes/s1/apply/lastError").asText())
+        .contains("\"above\"", "errors retry " + id);
+    assertThat(cluster.hubcap("errors", "show", id).out())
+        .contains("insert public.stopped {\"id\":\"1\"", "ALTER TABLE public.stopped");
     assertThat(s1.rows("stopped")).containsExactly("(-1,)");
     cluster.hubcap("errors", "retry", id).failed(1, "\"above\"", "has stopped here");
 
@@ -42,7 +46,8 @@ class HaltIT {
 
   @Test
   void ofTwoThatClashADiscardSkipsTheDefinitionsAndAppliesOrParksTheRows() {
-    hub.execute("CREATE TABLE clashing (id int PRIMARY KEY); CREATE TABLE beside (id int PRIMARY KEY)");
+    hub.execute(
+        "CREATE TABLE clashing (id int PRIMARY KEY); CREATE TABLE beside (id int PRIMARY KEY)");
     cluster.settle();
     cluster.hubcap("pause", "propagation", "--all").succeeded();
     hub.execute("ALTER TABLE clashing ADD n int; INSERT INTO beside VALUES (1)");
@@ -53,14 +58,19 @@ class HaltIT {
     cluster.hubcap("resume", "propagation", "--all").succeeded();
 
     String atS1 = halted("s1", "column n");
-    assertThat(cluster.hubcap("errors", "discard", atS1, "--dry-run").err()).contains("Would be skipped at s1: every ALTER TABLE.");
-    assertThat(cluster.hubcap("errors", "discard", atS1).succeeded().err()).contains("Skipped at s1: every ALTER TABLE.", "0 parked since");
+    assertThat(cluster.hubcap("errors", "discard", atS1, "--dry-run").err())
+        .contains("Would be skipped at s1: every ALTER TABLE.");
+    assertThat(cluster.hubcap("errors", "discard", atS1).succeeded().err())
+        .contains("Skipped at s1: every ALTER TABLE.", "0 parked since");
     assertThat(s1.rows("beside")).containsExactly("(1)");
     for (String node : List.of("hub", "s2")) {
-      assertThat(cluster.hubcap("errors", "discard", halted(node, "column n")).succeeded().err()).contains("1 parked since");
+      assertThat(cluster.hubcap("errors", "discard", halted(node, "column n")).succeeded().err())
+          .contains("1 parked since");
     }
     JsonNode parked = cluster.hubcap("errors", "list", "--json").json();
-    assertThat(parked).hasSize(2).allSatisfy(entry -> assertThat(entry.get("rows").asInt()).isEqualTo(1));
+    assertThat(parked)
+        .hasSize(2)
+        .allSatisfy(entry -> assertThat(entry.get("rows").asInt()).isEqualTo(1));
 
     hub.execute("DROP TABLE clashing");
     cluster.hubcap("wait").failed(1, "2 transactions are parked");
@@ -73,10 +83,14 @@ class HaltIT {
     JsonNode entry =
         await()
             .atMost(Duration.ofMinutes(1))
-            .until(() -> cluster.hubcap("errors", "list", "--json", "--node", node).json(), listed -> listed.size() == 1)
+            .until(
+                () -> cluster.hubcap("errors", "list", "--json", "--node", node).json(),
+                listed -> listed.size() == 1)
             .get(0);
     assertThat(entry.get("stopsApply").asBoolean()).isTrue();
-    cluster.hubcap("wait", "--node", node, "--timeout", "5m").failed(1, "The apply of " + node + " has aborted", reason);
+    cluster
+        .hubcap("wait", "--node", node, "--timeout", "5m")
+        .failed(1, "The apply of " + node + " has aborted", reason);
     return entry.get("id").asText();
   }
 }

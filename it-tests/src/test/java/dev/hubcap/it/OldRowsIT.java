@@ -1,10 +1,12 @@
 package dev.hubcap.it;
 
-import dev.hubcap.it.harness.Cluster;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.it.harness.Node;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Rows that a node wrote under a table's old definition still apply. */
 class OldRowsIT {
   private final Cluster cluster = Cluster.shared();
@@ -23,7 +25,8 @@ class OldRowsIT {
         """);
     cluster.settle();
     s2.executeLocally("ALTER TABLE older.bag ADD CONSTRAINT small CHECK (n < 9)");
-    s1.execute("INSERT INTO older.bag VALUES (0, 9); INSERT INTO older.keyed VALUES (0, 9, 'parked', 'b')");
+    s1.execute(
+        "INSERT INTO older.bag VALUES (0, 9); INSERT INTO older.keyed VALUES (0, 9, 'parked', 'b')");
     cluster.hubcap("wait").failed(1, "\"small\"");
     s2.executeLocally("ALTER TABLE older.bag DROP CONSTRAINT small");
 
@@ -43,7 +46,9 @@ class OldRowsIT {
 
     cluster.settle();
     for (Node node : cluster.nodes()) {
-      assertThat(node.rows("newer.renamed")).as(node.name()).containsExactly("(1,changed,b,5,)", "(3,new,b,5,)", "(9,parked,b,5,)");
+      assertThat(node.rows("newer.renamed"))
+          .as(node.name())
+          .containsExactly("(1,changed,b,5,)", "(3,new,b,5,)", "(9,parked,b,5,)");
       assertThat(node.rows("newer.bag")).containsExactly("(1)", "(3)", "(9)");
       assertThat(node.rows("newer.keyed")).isEmpty();
     }

@@ -1,15 +1,17 @@
 package dev.hubcap.it;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import dev.hubcap.it.harness.Cluster;
-import java.util.List;
-import dev.hubcap.it.harness.Node;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hubcap.it.harness.Cluster;
+import dev.hubcap.it.harness.Node;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
 /** What an ordinary role cannot do, though Hubcap's user is a superuser here. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RightsIT {
@@ -60,15 +62,19 @@ class RightsIT {
             "SELECT hubcap.store_events('{t}', '{p}', '{s2}', '{1}', ARRAY[now()])",
             "INSERT INTO hubcap.inbox VALUES (DEFAULT, 's2', 1, now(), 't')",
             "UPDATE hubcap.inbox SET origin = 's2'")) {
-      assertThatThrownBy(() -> asRole(hub, statement), statement).hasMessageContaining("permission denied");
+      assertThatThrownBy(() -> asRole(hub, statement), statement)
+          .hasMessageContaining("permission denied");
     }
     asRole(hub, "DELETE FROM hubcap.inbox");
     hub.executeLocally("REVOKE ALL ON hubcap.inbox FROM " + role);
 
-    asRole(hub, "SELECT pg_logical_emit_message(true, 'hubcap', 'tag'), hubcap.publish('by anyone', '\"], \"s2\"')");
+    asRole(
+        hub,
+        "SELECT pg_logical_emit_message(true, 'hubcap', 'tag'), hubcap.publish('by anyone', '\"], \"s2\"')");
     cluster.settle();
 
-    assertThat(s1.query("SELECT origin, payload FROM hubcap.inbox WHERE type = 'by anyone'")).containsExactly("hub|\"], \"s2\"");
+    assertThat(s1.query("SELECT origin, payload FROM hubcap.inbox WHERE type = 'by anyone'"))
+        .containsExactly("hub|\"], \"s2\"");
   }
 
   @Test
@@ -86,30 +92,43 @@ class RightsIT {
         CREATE TABLE bag (id int, n int CHECK (by_path() = current_user));
         CREATE TABLE forced (id int PRIMARY KEY, n int CHECK (mine(n) = n))
         """);
-    List<String> tables = List.of("checked", "built_in", "indexed", "partial", "computed", "typed", "bag", "forced");
+    List<String> tables =
+        List.of("checked", "built_in", "indexed", "partial", "computed", "typed", "bag", "forced");
     cluster.settle();
-    s1.executeLocally("ALTER TABLE plain.forced ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
+    s1.executeLocally(
+        "ALTER TABLE plain.forced ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
     tables.forEach(table -> asRole(hub, "INSERT INTO " + table + " VALUES (1, 1), (2, 2), (3, 3)"));
     cluster.settle();
 
     for (String table : tables) {
-      asRole(hub, "UPDATE %1$s SET n = 7 WHERE id = 1; DELETE FROM %1$s WHERE id = 2".formatted(table));
+      asRole(
+          hub,
+          "UPDATE %1$s SET n = 7 WHERE id = 1; DELETE FROM %1$s WHERE id = 2".formatted(table));
     }
-    asRole(hub, "ALTER TABLE checked ADD m int DEFAULT mine(4) CHECK (mine(m) = 4)", "CREATE INDEX ON checked (mine(n))", "TRUNCATE partial");
+    asRole(
+        hub,
+        "ALTER TABLE checked ADD m int DEFAULT mine(4) CHECK (mine(m) = 4)",
+        "CREATE INDEX ON checked (mine(n))",
+        "TRUNCATE partial");
     cluster.settle();
 
     for (Node node : cluster.nodes()) {
       for (String table : List.of("checked", "built_in", "computed", "typed", "bag", "forced")) {
-        assertThat(node.query("SELECT id, n FROM plain." + table + " ORDER BY 1")).as("%s at %s", table, node).containsExactly("1|7", "3|3");
+        assertThat(node.query("SELECT id, n FROM plain." + table + " ORDER BY 1"))
+            .as("%s at %s", table, node)
+            .containsExactly("1|7", "3|3");
       }
       assertThat(node.rows("plain.partial")).isEmpty();
     }
-    assertThat(s1.query("SELECT relforcerowsecurity FROM pg_class WHERE relname = 'forced'")).containsExactly("t");
+    assertThat(s1.query("SELECT relforcerowsecurity FROM pg_class WHERE relname = 'forced'"))
+        .containsExactly("t");
   }
 
   @Test
   void codeOnApplyCannotRegainHubcapsRightsOrLeaveAnythingThatWould() {
-    asRole(hub, "CREATE TABLE visited (id int PRIMARY KEY); CREATE TABLE after_visit (id int PRIMARY KEY, at timestamptz)");
+    asRole(
+        hub,
+        "CREATE TABLE visited (id int PRIMARY KEY); CREATE TABLE after_visit (id int PRIMARY KEY, at timestamptz)");
     cluster.settle();
     s1.executeLocally(
         """
@@ -142,7 +161,11 @@ class RightsIT {
         """
             .formatted(role));
 
-    asRole(hub, "INSERT INTO visited VALUES (1); INSERT INTO after_visit VALUES (1, '2020-01-01Z')", "TRUNCATE visited", "UPDATE after_visit SET at = '2021-01-01Z'");
+    asRole(
+        hub,
+        "INSERT INTO visited VALUES (1); INSERT INTO after_visit VALUES (1, '2020-01-01Z')",
+        "TRUNCATE visited",
+        "UPDATE after_visit SET at = '2021-01-01Z'");
     cluster.settle();
 
     assertThat(s1.query("SELECT DISTINCT who FROM plain.seen")).containsExactly(role);
@@ -153,20 +176,26 @@ class RightsIT {
 
   @Test
   void aClashIsExplainedAsTheOwner() {
-    asRole(hub, "CREATE TABLE once (id int PRIMARY KEY, n int); CREATE UNIQUE INDEX ON once (mine(n))");
+    asRole(
+        hub,
+        "CREATE TABLE once (id int PRIMARY KEY, n int); CREATE UNIQUE INDEX ON once (mine(n))");
     cluster.settle();
     s1.executeLocally("SET LOCAL ROLE " + role + "; INSERT INTO plain.once VALUES (1, 5)");
 
     asRole(hub, "INSERT INTO once VALUES (2, 5)");
     cluster.hubcap("wait").failed(1, "duplicate key");
 
-    assertThat(cluster.hubcap("errors", "list").out()).contains("(id)=(2) clashes with the row (id)=(1)");
+    assertThat(cluster.hubcap("errors", "list").out())
+        .contains("(id)=(2) clashes with the row (id)=(1)");
     s1.executeLocally("SET LOCAL ROLE " + role + "; DELETE FROM plain.once");
     cluster.hubcap("errors", "retry", "--all").succeeded();
   }
 
   private void asRole(Node node, String... requests) {
     node.execute(
-        Stream.concat(Stream.of("SET SESSION AUTHORIZATION " + role + "; SET search_path = plain"), Stream.of(requests)).toArray(String[]::new));
+        Stream.concat(
+                Stream.of("SET SESSION AUTHORIZATION " + role + "; SET search_path = plain"),
+                Stream.of(requests))
+            .toArray(String[]::new));
   }
 }

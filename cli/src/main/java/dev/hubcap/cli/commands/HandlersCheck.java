@@ -1,12 +1,13 @@
 package dev.hubcap.cli.commands;
 
-import java.util.ArrayList;
 import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.databases.postgres.EventDelivery;
-import java.util.List;
-import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.databases.postgres.Problem;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Checks each node's {@code on-event}. It changes nothing. */
 final class HandlersCheck {
   private HandlersCheck() {}
@@ -16,7 +17,8 @@ final class HandlersCheck {
     for (NodeSettings node : deployment.nodes()) {
       String handler = node.eventHandler();
       if (handler != null) {
-        EventDelivery.check(Endpoints.of(node), Endpoints.of(deployment.hub()), handler).ifPresent(problems::add);
+        EventDelivery.check(Endpoints.of(node), Endpoints.of(deployment.hub()), handler)
+            .ifPresent(problems::add);
       }
     }
     return problems;

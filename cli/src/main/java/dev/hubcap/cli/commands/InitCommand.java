@@ -57,7 +57,8 @@ public final class InitCommand extends DeploymentCommand {
       List<Problem> problems =
           survey.problems().isEmpty() ? RulesCheck.run(deployment, err()) : survey.problems();
       problems = problems.isEmpty() ? HandlersCheck.run(deployment) : problems;
- if (!problems.isEmpty()) { report(problems, Map.of());
+      if (!problems.isEmpty()) {
+        report(problems, Map.of());
         return CommandException.BAD_ANSWER;
       }
       report(List.of(), InitPlan.of(deployment, survey));

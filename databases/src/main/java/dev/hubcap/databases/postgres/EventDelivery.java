@@ -23,13 +23,17 @@ public final class EventDelivery {
 
   private EventDelivery() {}
 
-  /** What keeps the node from calling this handler. A node that has yet to join can get the hub's. */
- public static Optional<Problem> check(NodeAddress address, NodeAddress hub, String handler) {
+  /**
+   * What keeps the node from calling this handler. A node that has yet to join can get the hub's.
+   */
+  public static Optional<Problem> check(NodeAddress address, NodeAddress hub, String handler) {
     try (Session session = Session.open(address, "init")) {
       Optional<Long> found = find(session, handler);
       if (found.isEmpty() && !hasJoined(session)) {
         try (Session atHub = Session.open(hub, "init")) {
-          if (find(atHub, handler).isPresent()) { return Optional.empty(); }
+          if (find(atHub, handler).isPresent()) {
+            return Optional.empty();
+          }
         }
       }
       if (found.isEmpty()) {

@@ -32,7 +32,7 @@ record TargetTable(
    * @param fill what the rows that were there got, on every node
    * @param known false if each node worked out values of its own
    */
- record Absent(String name, @Nullable String fill, boolean known) {}
+  record Absent(String name, @Nullable String fill, boolean known) {}
 
   /**
    * A column.
