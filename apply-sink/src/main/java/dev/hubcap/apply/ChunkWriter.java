@@ -57,7 +57,7 @@ final class ChunkWriter {
     IntPredicate isNew =
         table ->
             !target.copyHeld(
-                dictionary.version(table).name(),
+                dictionary.version(table).id(),
                 record.isFromHub(),
                 routed.scn(),
                 routed.chunk().commit());

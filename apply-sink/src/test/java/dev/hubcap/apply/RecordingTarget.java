@@ -1,5 +1,6 @@
 package dev.hubcap.apply;
 
+import dev.hubcap.cli.verify.Writes;
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.ErrorQueue;
 import dev.hubcap.databases.Event;
@@ -7,7 +8,6 @@ import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
@@ -49,7 +49,7 @@ final class RecordingTarget implements ApplyTarget, TableWriter.Keyed, ErrorQueu
   }
 
   @Override
-  public boolean copyHeld(TableName table, boolean fromHub, long scn, Commit commit) {
+  public boolean copyHeld(String tableId, boolean fromHub, long scn, Commit commit) {
     return false;
   }
 

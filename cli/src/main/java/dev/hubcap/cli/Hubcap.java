@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.hubcap.cli.commands.ConflictsCommand;
 import dev.hubcap.cli.commands.ErrorsCommand;
 import dev.hubcap.cli.commands.InitCommand;
+import dev.hubcap.cli.commands.InstantiateCommand;
 import dev.hubcap.cli.commands.RemoveCommand;
 import dev.hubcap.cli.commands.RunCommand;
 import dev.hubcap.cli.commands.StatusCommand;
@@ -46,6 +47,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       ConflictsCommand.class,
       ErrorsCommand.class,
+      InstantiateCommand.class,
       RemoveCommand.class,
       SwitchCommand.Pause.class,
       SwitchCommand.Resume.class,

@@ -1,7 +1,6 @@
 package dev.hubcap.databases;
 
 import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
@@ -17,7 +16,7 @@ public interface ApplyTarget extends AutoCloseable {
   Progress progress();
 
   /** Whether this node's copy of the table came from the hub with this transaction in it. */
-  boolean copyHeld(TableName table, boolean fromHub, long scn, Commit commit);
+  boolean copyHeld(String tableId, boolean fromHub, long scn, Commit commit);
 
   /** The version without the columns that have been dropped on every node since. */
   TableVersion withoutDroppedColumns(TableVersion version);

@@ -85,16 +85,8 @@ class InitIT {
                         .isEmpty());
         init.kill();
       }
-      // The copy writes this table last.
-      try (Connection open = holding("LOCK hubcap.instantiation IN EXCLUSIVE MODE")) {
-        HubcapProcess init = cluster.spawn("init");
-        init.awaitOutput("100%");
-        init.kill();
-      }
-      assertThat(s1.query("SELECT to_regclass('bulk')")).containsExactly("null");
-
       cluster.startRun();
-      assertThat(cluster.awaitState("capture", "s1", "aborted").path("lastError").asText())
+      assertThat(cluster.status().at("/nodes/s1/capture/lastError").asText())
           .contains("Run hubcap init");
       HubcapProcess init = cluster.spawn("init");
       init.awaitOutput("s1: copied");
@@ -117,35 +109,20 @@ class InitIT {
 
   @Test
   @Order(3)
-  void aSpokeJoinsWhileTheOthersTakeWrites() {
-    try (Load load = Load.start("load", List.of(hub, s1))) {
-      cluster.node("s2", Servers.shared(18)).moveToEnd("s1");
-      assertThat(cluster.hubcap("init").succeeded().err())
-          .contains("s2: [####################] 100%");
-      load.awaitCommits(5);
-      load.assertArrivedOnce(cluster);
-    }
-    cluster.get("s2").execute("INSERT INTO blank VALUES (9)");
-    cluster.assertEverywhere("blank", "(7)", "(8)", "(9)");
-  }
-
-  @Test
-  @Order(4)
   void repeatedOnAReorderedFileItChangesNothing() {
     List<List<String>> before = cluster.nodes().stream().map(node -> node.query(SETUP)).toList();
     List<Node> nodes = cluster.nodes();
     cluster.moveToEnd("hub");
 
     assertThat(cluster.hubcap("init").succeeded().out().lines())
-        .containsExactlyInAnyOrder("hub: nothing to do", "s1: nothing to do", "s2: nothing to do");
+        .containsExactlyInAnyOrder("hub: nothing to do", "s1: nothing to do");
     assertThat(nodes.stream().map(node -> node.query(SETUP))).containsExactlyElementsOf(before);
     JsonNode status = cluster.status();
     assertThat(status.at("/nodes/s1/tag").asText()).isEqualTo("01");
-    assertThat(status.at("/nodes/s2/tag").asText()).isEqualTo("02");
   }
 
   @Test
-  @Order(5)
+  @Order(4)
   void wideningTheSelectionCopiesTablesThatAreBeingWritten() {
     assertThat(s1.query("SELECT to_regclass('late_bag'), to_regclass('other.t')"))
         .containsExactly("null|null");
@@ -159,7 +136,7 @@ class InitIT {
   }
 
   @Test
-  @Order(6)
+  @Order(5)
   void narrowingItLeavesEachNodeItsRows() {
     assertThat(cluster.settings(NARROW).hubcap("init").succeeded().out())
         .contains("s1: stop replicating", "other.t");
@@ -169,7 +146,6 @@ class InitIT {
 
     assertThat(hub.rows("other.t")).containsExactly("(1)", "(2)", "(3)");
     assertThat(s1.rows("other.t")).containsExactly("(1)", "(2)", "(4)");
-    assertThat(cluster.get("s2").rows("other.t")).containsExactly("(1)", "(2)");
     cluster.settings("").hubcap("init").failed(1, "s1: table other.t already has other rows");
   }
 

@@ -11,7 +11,6 @@ import dev.hubcap.it.harness.TopicTap;
 import dev.hubcap.it.harness.Worker;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -49,7 +48,7 @@ class StartingOverIT {
 
   @Test
   @Order(1)
-  void recordsDeletedFromATopicStopApply() throws Exception {
+  void recordsDeletedFromATopicStopApplyUntilTheSpokeIsReplaced() throws Exception {
     new Worker(cluster).stop("apply", "s1");
     try (TopicTap tap = new TopicTap(cluster);
         Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()))) {
@@ -70,6 +69,13 @@ class StartingOverIT {
         .failed(1, "The apply of s1 has aborted", "Changes are missing", "Starting over");
     cluster.hubcap("resume", "apply", "s1").failed(1, "Changes are missing");
     assertThat(s1.rows("orders")).containsExactly("(1)");
+
+    s1.execute("INSERT INTO orders VALUES (100)");
+    hub.execute("ALTER TABLE orders ADD note text", "CREATE TABLE missed AS VALUES (1)");
+    cluster.hubcap("instantiate", "s1", "--existing", "replace").succeeded();
+    hub.execute("DELETE FROM orders WHERE id = 100");
+    cluster.assertEverywhere("orders", "(1,)", "(2,)", "(3,)");
+    assertThat(s1.rows("missed")).containsExactly("(1)");
   }
 
   @Test
@@ -92,33 +98,19 @@ class StartingOverIT {
     cluster.hubcap("resume", "capture", "s1").succeeded();
     assertThat(cluster.awaitState("propagation", "s1", "aborted").path("lastError").asText())
         .contains("Changes are missing", "Starting over");
-    assertThat(hub.rows("orders")).containsExactly("(1)", "(2)", "(3)");
+    assertThat(hub.rows("orders")).containsExactly("(1,)", "(2,)", "(3,)");
   }
 
   @Test
   @Order(3)
-  void theSpokeRejoinsUnderANewNameWithItsOwnWrites() throws IOException {
-    cluster.remove("s1");
-    cluster.node("s1b", s1.server(), s1.database());
-    cluster.run().stop();
-    removeHubcap(s1);
-    List<String> steps = Manual.sqlUnder(PAGE, "Rejoining a spoke");
-    s1.execute(steps.get(0));
-    cluster.start();
-    assertThat(s1.query(steps.get(1))).containsExactlyInAnyOrder("101", "102");
-    s1.execute(steps.get(2));
+  void theSpokeRejoinsWithItsOwnWrites() {
+    assertThat(cluster.hubcap("remove", "s1").succeeded().out()).contains("Its log cannot be read");
+    cluster.hubcap("instantiate", "s1", "--existing", "merge").succeeded();
 
-    cluster.assertEverywhere("orders", "(1)", "(2)", "(3)", "(101)", "(102)");
-    cluster.hubcap("remove", "s1b").failed(2, "Take it out of");
-    cluster.hubcap("remove", "s1", "--dry-run").succeeded();
-    assertThat(cluster.windowRows()).as("rows kept for the old name").isPositive();
-    cluster.hubcap("remove", "s1").succeeded();
-    await().atMost(Duration.ofMinutes(1)).until(() -> cluster.windowRows() == 0);
-    assertThat(cluster.hubcap("status", "--json").succeeded().json().at("/nodes/s1b/tag").asText())
+    cluster.assertEverywhere("orders", "(1,)", "(2,)", "(3,)", "(101,)", "(102,)");
+    assertThat(cluster.hubcap("status", "--json").succeeded().json().at("/nodes/s1/tag").asText())
         .isEqualTo("02");
-    assertThat(new Worker(cluster).get("/connectors"))
-        .contains("capture.s1b")
-        .doesNotContain("s1\"");
+    await().atMost(Duration.ofMinutes(1)).until(() -> cluster.windowRows() == 0);
   }
 
   @Test
@@ -133,7 +125,7 @@ class StartingOverIT {
     removeHubcap(s1);
     cluster.hubcap("init").succeeded();
     s1.execute("DELETE FROM orders WHERE id > 1");
-    cluster.assertEverywhere("orders", "(1)");
+    cluster.assertEverywhere("orders", "(1,)");
   }
 
   /** Not by the command, whose answer depends on whether the stage has aborted yet. */
@@ -143,7 +135,7 @@ class StartingOverIT {
   }
 
   private static void removeHubcap(Node node) throws IOException {
-    node.execute(Manual.sqlUnder(PAGE, "Removing Hubcap from a node").get(0));
+    node.execute(Manual.sqlUnder(PAGE, "Beginning afresh").get(0));
     assertThat(
             node.query(
                 """

@@ -1,13 +1,15 @@
 package dev.hubcap.cli.commands;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.operations.Removal;
+import dev.hubcap.cli.operations.Text;
 import dev.hubcap.cli.pipeline.CommandException;
-import dev.hubcap.cli.pipeline.Connectors;
 import dev.hubcap.cli.pipeline.Deadline;
 import dev.hubcap.cli.pipeline.Host;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.TopicReader;
-import dev.hubcap.schemas.records.RouterCommand;
+import dev.hubcap.databases.postgres.NodeRemoval;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,7 +19,7 @@ import picocli.CommandLine.Parameters;
 /** {@code hubcap remove}. */
 @Command(
     name = "remove",
-    description = "Give up, for good, a spoke that has been taken out of the file.")
+    description = "Take a spoke out of the deployment, and Hubcap out of its database.")
 public final class RemoveCommand extends DeploymentCommand {
   @Parameters(paramLabel = "NODE")
   private String node = "";
@@ -25,32 +27,40 @@ public final class RemoveCommand extends DeploymentCommand {
   @Option(names = "--dry-run", description = "Say what would be done.")
   private boolean dryRun;
 
+  @Option(names = "--json", description = "Report as JSON.")
+  private boolean json;
+
   @Mixin private Timeout timeout = new Timeout();
 
   @Override
   int run(Deployment deployment) {
-    if (deployment.node(node).isPresent()) {
-      throw CommandException.wrongUsage(
-          "Node %s is still in use. Take it out of %s first.".formatted(node, deployment.file()));
-    }
     Deadline deadline = timeout.start();
     if (!Host.isUp(deployment)) {
       throw CommandException.failed(Host.NOT_RUNNING);
     }
-    try (TopicReader topics = new TopicReader(deployment)) {
-      RouterLink router = new RouterLink(deployment, topics);
-      if (router.state(deadline).member(node).filter(member -> member.tag() != null).isEmpty()) {
-        throw CommandException.wrongUsage("No spoke named %s has joined.".formatted(node));
+    try (TopicReader topics = new TopicReader(deployment);
+        Removal removal =
+            new Removal(deployment, node, new RouterLink(deployment, topics), deadline)) {
+      List<Removal.Step> steps = removal.steps();
+      List<String> notes = removal.notes();
+      for (Removal.Step step : steps) {
+        (json ? err() : out()).println(node + ": " + (dryRun ? "would " : "") + step.words());
+        if (!dryRun) {
+          step.action().run();
+        }
       }
-      if (!dryRun) {
-        new Connectors(deployment).remove(node);
-        router.send(List.of(new RouterCommand.Leave(node)), deadline);
+      if (json) {
+        ObjectNode report =
+            jsonObject()
+                .put("node", node)
+                .put("sql", removal.visitsDatabase() ? null : NodeRemoval.SQL);
+        steps.stream().map(Removal.Step::words).forEach(report.putArray("steps")::add);
+        notes.forEach(report.putArray("notes")::add);
+        print(report);
+      } else {
+        notes.forEach(note -> out().println(Text.printable(note)));
       }
     }
-    out()
-        .printf(
-            "Node %s %s nothing more. Its slot keeps WAL until Hubcap is removed from its database.%n",
-            node, dryRun ? "would get" : "gets");
     return 0;
   }
 }

@@ -69,6 +69,7 @@ public final class StatusCommand extends DeploymentCommand {
         .put("applied", node.apply().applied())
         .put("errors", node.apply().errors())
         .put("lagMillis", node.apply().lagMillis());
+    InstantiationReport.write(node.copies(), into);
   }
 
   private static ObjectNode stage(ObjectNode into, Stage stage, NodeStatus node) {
@@ -124,6 +125,9 @@ public final class StatusCommand extends DeploymentCommand {
               });
     }
     Text.table(rows).forEach(out()::println);
+    nodes.stream()
+        .flatMap(node -> InstantiationReport.lines(node.name(), node.copies()).stream())
+        .forEach(line -> out().println(Text.printable(line)));
     remarks.forEach(remark -> out().println(Text.printable(remark)));
   }
 }

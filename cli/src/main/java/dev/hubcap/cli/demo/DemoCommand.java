@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.hubcap.cli.commands.StopSignal;
 import dev.hubcap.cli.config.ConfigFile;
 import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.operations.CopyRequest;
 import dev.hubcap.cli.operations.Initializer;
 import dev.hubcap.cli.operations.Survey;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.DataDirLock;
 import dev.hubcap.cli.pipeline.Pipeline;
 import dev.hubcap.cli.pipeline.Resources;
-import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.TopicReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -53,11 +53,11 @@ public final class DemoCommand implements Callable<Integer> {
       TopicReader topics = parts.add(new TopicReader(deployment));
       Tour tour = new Tour(deployment, nodes, topics, out);
       tour.createTable();
-      try (Survey survey = Survey.of(deployment, deployment.nodes(), true)) {
+      try (Survey survey = Survey.of(deployment, deployment.nodes(), true, CopyRequest.INIT)) {
         if (!survey.problems().isEmpty()) {
           throw CommandException.failed("The demo's databases are not fit: " + survey.problems());
         }
-        new Initializer(deployment, survey, new RouterLink(deployment, topics), err).run();
+        new Initializer(deployment, survey, topics, 1, err).run();
       }
       tour.play(stop::check);
       if (stay) {

@@ -1,12 +1,12 @@
 package dev.hubcap.cli.operations;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.databases.postgres.CopyPlan;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
 import dev.hubcap.databases.postgres.SequenceSetup;
+import dev.hubcap.databases.postgres.TableCopy;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.Topics;
 import java.util.ArrayList;
@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Says in words what {@code init} will do to nodes that have passed its checks. */
 public final class InitPlan {
@@ -51,22 +52,40 @@ public final class InitPlan {
             "set REPLICA IDENTITY FULL on, and start replicating, %s",
             without(selected, replicated));
       } else {
-        List<TableName> lacking = survey.lacking(node.node());
-        List<TableName> present = lacking.stream().filter(node::has).toList();
-        step(
-            steps,
-            "copy from the hub the definition and rows of %s",
-            without(lacking, Set.copyOf(present)));
-        step(steps, "keep, fill if empty, and start replicating %s", present);
+        CopyPlan copy = survey.plan(node.node());
+        for (TableCopy.Method method : TableCopy.Method.values()) {
+          step(steps, words(method), names(copy, table -> table.method() == method));
+        }
+        step(steps, "make writes wait, until the copy ends, to %s", names(copy, TableCopy::live));
         step(
             steps,
             "leave local and NOT replicate what the hub lacks: %s",
-            without(without(selected, replicated), Set.copyOf(lacking)));
+            without(selected, replicated).stream().filter(table -> !copy.shares(table)).toList());
       }
       steps.addAll(sequences.steps(node.node()));
       plan.put(node.node(), steps);
     }
     return plan;
+  }
+
+  private static String words(TableCopy.Method method) {
+    return switch (method) {
+      case CREATE -> "copy from the hub the definition and rows of %s";
+      case FILL -> "fill from the hub the empty %s";
+      case TAKE_OVER -> "start replicating what equals the hub's: %s";
+      case KEEP -> "trust, unchecked, and start replicating the rows of %s";
+      case MERGE ->
+          "take the hub's rows, save those that they overwrite, and send every node the others, of %s";
+      case REPLACE -> "DELETE all rows, and copy the hub's, of %s";
+      case REALIGN ->
+          "follow changed rules, copying what they now let through and DELETING the rows and columns that they no longer do, in %s";
+      case WITHHOLD ->
+          "save and DELETE the rows of, and stop replicating, what its rules now keep from it: %s";
+    };
+  }
+
+  private static List<TableName> names(CopyPlan plan, Predicate<TableCopy> test) {
+    return plan.tables().stream().filter(test).map(table -> table.source().name()).toList();
   }
 
   private static List<TableName> without(Collection<TableName> tables, Set<TableName> others) {
@@ -75,14 +94,7 @@ public final class InitPlan {
 
   private static void step(List<String> steps, String template, List<TableName> tables) {
     if (!tables.isEmpty()) {
-      String names =
-          tables.stream().limit(NAMED_TABLES).map(TableName::toString).collect(joining(", "));
-      steps.add(
-          template.replace(
-              "%s",
-              tables.size() > NAMED_TABLES
-                  ? names + " and " + (tables.size() - NAMED_TABLES) + " more tables"
-                  : names));
+      steps.add(template.replace("%s", Text.some(tables, NAMED_TABLES)));
     }
   }
 }

@@ -7,18 +7,18 @@ import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Connectors;
 import dev.hubcap.cli.pipeline.Deadline;
-import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Host;
 import dev.hubcap.cli.pipeline.Resources;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.Stage;
-import dev.hubcap.cli.pipeline.StageStatus;
+import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.cli.pipeline.TopicSetup;
-import dev.hubcap.databases.postgres.FirstCopy;
-import dev.hubcap.databases.postgres.NodeMonitor;
+import dev.hubcap.cli.rules.NodeRules;
+import dev.hubcap.databases.postgres.DdlPolicy;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
 import dev.hubcap.databases.postgres.SequenceSetup;
+import dev.hubcap.databases.postgres.TableCopy;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterCommand;
@@ -28,32 +28,29 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * Sets up the nodes of a survey that found no problem, through a pipeline that is running.
- *
- * <p>The order is what makes a copy exact. The router first starts to send to the newcomer, the hub
- * then applies all that was routed before, and only then is the snapshot taken. So whatever the
- * snapshot lacks is on the newcomer's topic.
- */
+/** Sets up the nodes of a survey that found no problem, through a pipeline that is running. */
 public final class Initializer {
-  private static final Duration STEP_LIMIT = Duration.ofMinutes(30);
+  static final Duration STEP_LIMIT = Duration.ofMinutes(30);
 
   private final Deployment deployment;
   private final Survey survey;
+  private final TopicReader topics;
   private final RouterLink router;
   private final Connectors connectors;
+  private final int jobs;
   private final PrintWriter progress;
 
   public Initializer(
-      Deployment deployment, Survey survey, RouterLink router, PrintWriter progress) {
+      Deployment deployment, Survey survey, TopicReader topics, int jobs, PrintWriter progress) {
     this.deployment = deployment;
     this.survey = survey;
-    this.router = router;
+    this.topics = topics;
+    this.router = new RouterLink(deployment, topics);
     this.connectors = new Connectors(deployment);
+    this.jobs = jobs;
     this.progress = progress;
   }
 
@@ -63,29 +60,89 @@ public final class Initializer {
     RouterState known = router.state(starting);
     survey.nodes().forEach(node -> requireSameHistory(node, known));
     connectors.removeDeparted(known, progress);
-    TopicSetup.ensureOfNodes(deployment);
-    join();
-    router.send(List.of(new RouterCommand.ReloadRules()), Deadline.in(STEP_LIMIT));
+    TopicSetup.ensureOfNodes(
+        deployment,
+        deployment.nodes().stream()
+            .filter(
+                node ->
+                    survey.nodes().contains(node)
+                        || known.member(node.name()).filter(member -> !member.left()).isPresent())
+            .toList());
+    survey.nodes().forEach(node -> prepare(node, known));
     SequenceSetup sequences = survey.sequences();
     sequences.carryOut();
+    spokes().forEach(this::makeRoomForKeys);
     try (Resources held = new Resources()) {
-      // Apply must not meet changes to a newly selected table before the spoke has its copy.
-      Map<String, FirstCopy> begun = new HashMap<>();
-      for (NodeSettings spoke : survey.nodes()) {
-        if (!spoke.hub() && !survey.lacking(spoke.name()).isEmpty()) {
-          begun.put(spoke.name(), held.add(FirstCopy.begin(Endpoints.of(spoke))));
+      Map<String, SpokeCopy> begun = new HashMap<>();
+      for (NodeSettings spoke : spokes()) {
+        if (survey.node(spoke.name()).isReady() && !survey.plan(spoke.name()).tables().isEmpty()) {
+          begun.put(spoke.name(), hold(spoke, held));
         }
       }
-      startNodes(sequences, begun);
+      giveRules();
+      join();
+      List<NodeSettings> newcomers = startReadyNodes();
+      for (NodeSettings spoke : spokes()) {
+        boolean newcomer = newcomers.contains(spoke);
+        if (newcomer || begun.containsKey(spoke.name()) || sequences.needsCopy(spoke.name())) {
+          try (SpokeCopy copy =
+              begun.computeIfAbsent(spoke.name(), unused -> newCopy(spoke, newcomer))) {
+            copy.run(jobs, progress);
+          }
+          start(spoke);
+        } else {
+          noteUpToDate(spoke, known);
+        }
+      }
+      if (!newcomers.isEmpty()) {
+        new Barrier(deployment, router, Deadline.in(STEP_LIMIT), true).pass(newcomers, List.of());
+      }
     }
   }
 
-  private void startNodes(SequenceSetup sequences, Map<String, FirstCopy> begun) {
+  /**
+   * Comes when the spokes that the change concerns are held and have sent all that they wrote under
+   * the old rules, and before a newcomer is sent anything or any snapshot is taken.
+   */
+  private void giveRules() {
+    router.send(List.of(new RouterCommand.ReloadRules()), Deadline.in(STEP_LIMIT));
+  }
+
+  private List<NodeSettings> spokes() {
+    return survey.nodes().stream().filter(node -> !node.hub()).toList();
+  }
+
+  private SpokeCopy newCopy(NodeSettings spoke, boolean newcomer) {
+    return new SpokeCopy(deployment, spoke, survey.order(spoke.name()), newcomer, topics);
+  }
+
+  /** Apply must not meet changes to a newly selected table before the spoke has its copy. */
+  private SpokeCopy hold(NodeSettings spoke, Resources held) {
+    SpokeCopy copy = held.add(newCopy(spoke, false));
+    List<TableCopy> tables = survey.plan(spoke.name()).tables();
+    if (tables.stream().anyMatch(TableCopy::live)) {
+      start(spoke);
+      copy.holdWrites(tables);
+    }
+    return copy;
+  }
+
+  private void makeRoomForKeys(NodeSettings spoke) {
+    List<NodeSetup> nodes = survey.nodes().stream().map(node -> survey.node(node.name())).toList();
+    survey.plan(spoke.name()).tables().stream()
+        .filter(
+            table ->
+                table.method() == TableCopy.Method.KEEP || table.method() == TableCopy.Method.MERGE)
+        .forEach(table -> survey.node(spoke.name()).makeRoomForKeys(table, survey.hub(), nodes));
+  }
+
+  /** Returns the others. */
+  private List<NodeSettings> startReadyNodes() {
     survey.hub().replicateSelectedTables();
     List<NodeSettings> newcomers = new ArrayList<>();
     for (NodeSettings node : survey.nodes()) {
       NodeSetup setup = survey.node(node.name());
-      if (setup.record().orElseThrow().ready()) {
+      if (setup.isReady()) {
         setup.watchDdl();
         setup.releaseExcludedTables();
         start(node);
@@ -93,20 +150,14 @@ public final class Initializer {
         newcomers.add(node);
       }
     }
-    for (NodeSettings spoke : survey.nodes()) {
-      if (!spoke.hub()
-          && (newcomers.contains(spoke)
-              || begun.containsKey(spoke.name())
-              || sequences.needsCopy(spoke.name()))) {
-        FirstCopy copy = begun.get(spoke.name());
-        copy(
-            spoke,
-            copy == null ? FirstCopy.begin(Endpoints.of(spoke)) : copy,
-            newcomers.contains(spoke));
-      }
-    }
-    if (!newcomers.isEmpty()) {
-      barrier().pass(newcomers, List.of());
+    return newcomers;
+  }
+
+  private void noteUpToDate(NodeSettings spoke, RouterState known) {
+    survey.node(spoke.name()).noteUpToDate(survey.order(spoke.name()).rules());
+    // A copy that was killed before its snapshot has left the router unable to forget.
+    if (known.member(spoke.name()).filter(MemberState::copying).isPresent()) {
+      SpokeCopy.tellRouter(deployment, new Change.Copying(spoke.name(), true));
     }
   }
 
@@ -115,10 +166,14 @@ public final class Initializer {
    */
   private void requireSameHistory(NodeSettings node, RouterState known) {
     Optional<NodeRecord> record = survey.node(node.name()).record();
-    Optional<MemberState> member = known.member(node.name());
-    if (member.filter(MemberState::left).isPresent()) {
-      throw CommandException.failed(StageStatus.removed(node.name()));
+    Optional<MemberState> departed = known.member(node.name()).filter(MemberState::left);
+    if (departed.isPresent()
+        && record.map(NodeRecord::tag).equals(departed.map(MemberState::tag))) {
+      throw CommandException.failed(
+          "Node %1$s was removed, but Hubcap is still in its database. Run hubcap remove %1$s again."
+              .formatted(node.name()));
     }
+    Optional<MemberState> member = known.member(node.name()).filter(found -> !found.left());
     if (record.filter(NodeRecord::joined).isPresent()) {
       if (member.isEmpty()) {
         throw CommandException.failed(
@@ -132,8 +187,8 @@ public final class Initializer {
             .filter(start -> start == member.get().accepted())
             .isEmpty()) {
       throw CommandException.failed(
-          ("Kafka knows a node %s, but this database has never joined. Give a new database a new node name, or see"
-                  + " \"Starting over\" in docs/operations.md.")
+          ("Kafka knows a node %1$s, but this database has never joined. Correct the url, or if the old database is gone,"
+                  + " run hubcap remove %1$s first.")
               .formatted(node.name()));
     } else if (member.isEmpty() && node.hub() && !known.members().isEmpty()) {
       throw CommandException.failed(
@@ -142,49 +197,38 @@ public final class Initializer {
     }
   }
 
-  private void join() {
-    List<RouterCommand.Join> joins = new ArrayList<>();
-    for (NodeSettings node : survey.nodes()) {
-      NodeSetup setup = survey.node(node.name());
-      if (setup.record().map(NodeRecord::startPosition).isEmpty()) {
-        progress.printf(
-            "%s: creating the slot, which waits for transactions that are under way%n",
-            node.name());
-      }
-      NodeRecord record = setup.prepare(node.hub() ? null : survey.hub().bitFor(node.name()));
-      if (!record.joined()) {
-        joins.add(
-            new RouterCommand.Join(
-                node.name(), record.tag(), requireNonNull(record.startPosition())));
-      }
+  private void prepare(NodeSettings node, RouterState known) {
+    NodeSetup setup = survey.node(node.name());
+    if (setup.record().map(NodeRecord::startPosition).isEmpty()) {
+      progress.printf(
+          "%s: creating the slot, which waits for transactions that are under way%n", node.name());
     }
+    known
+        .member(node.name())
+        .filter(MemberState::left)
+        .map(MemberState::tag)
+        .ifPresent(tag -> survey.hub().freeName(node.name(), tag));
+    setup.prepare(node.hub() ? null : survey.hub().bitFor(node.name()));
+    NodeRules rules = NodeRules.of(deployment, node);
+    setup.follow(
+        new DdlPolicy(
+            deployment.replicate().allowsDdlFrom(node.name()), rules.sentTags(), rules.reshapes()));
+  }
+
+  private void join() {
+    List<RouterCommand.Join> joins =
+        survey.nodes().stream()
+            .map(node -> survey.node(node.name()).record().orElseThrow())
+            .filter(record -> !record.joined())
+            .map(
+                record ->
+                    new RouterCommand.Join(
+                        record.name(), record.tag(), requireNonNull(record.startPosition())))
+            .toList();
     if (!joins.isEmpty()) {
       router.send(joins, Deadline.in(STEP_LIMIT));
       joins.forEach(join -> survey.node(join.node()).markJoined());
     }
-  }
-
-  private void copy(NodeSettings spoke, FirstCopy begun, boolean newcomer) {
-    NodeSettings hub = deployment.hub();
-    FirstCopy.Result result;
-    try (FirstCopy copy = begun) {
-      tellThroughHub(new Change.Copying(spoke.name(), false));
-      // A spoke that has itself just dropped a table must not get it back.
-      barrier().pass(newcomer ? List.of(hub) : List.of(spoke, hub), List.of(hub));
-      try (ProgressBar bar = new ProgressBar(spoke.name(), progress)) {
-        result = copy.copyFrom(Endpoints.of(hub), () -> snapshotTaken(spoke), bar);
-      }
-    }
-    progress.printf(
-        Locale.ROOT,
-        "%s: copied %,d rows in %d tables%s%n",
-        spoke.name(),
-        result.rows(),
-        result.copiedTables(),
-        result.adoptedTables() == 0
-            ? ""
-            : ", and kept " + result.adoptedTables() + " tables that equal the hub's");
-    start(spoke);
   }
 
   /** A stage aborts on a node that an earlier init left half set up, or that lacked a table. */
@@ -192,25 +236,5 @@ public final class Initializer {
     connectors.register(node);
     connectors.restartIfAborted(Stage.CAPTURE, node.name(), Deadline.in(STEP_LIMIT));
     connectors.restartIfAborted(Stage.APPLY, node.name(), Deadline.in(STEP_LIMIT));
-  }
-
-  /**
-   * The router forgets no row until it hears this, and then has the spoke check them all. It must
-   * have routed all that the snapshot holds before the spoke can build on any of it.
-   */
-  private void snapshotTaken(NodeSettings spoke) {
-    tellThroughHub(new Change.Copying(spoke.name(), true));
-    barrier().pass(List.of(deployment.hub()), List.of());
-  }
-
-  private void tellThroughHub(Change change) {
-    try (NodeMonitor hub =
-        NodeMonitor.open(Endpoints.of(deployment.hub()), deployment.name(), "init")) {
-      hub.report(change);
-    }
-  }
-
-  private Barrier barrier() {
-    return new Barrier(deployment, router, Deadline.in(STEP_LIMIT), true);
   }
 }

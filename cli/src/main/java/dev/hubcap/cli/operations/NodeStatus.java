@@ -3,8 +3,10 @@ package dev.hubcap.cli.operations;
 import dev.hubcap.cli.pipeline.Stage;
 import dev.hubcap.cli.pipeline.StageState;
 import dev.hubcap.cli.pipeline.StageStatus;
+import dev.hubcap.databases.postgres.Instantiated;
 import dev.hubcap.schemas.Tag;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,12 @@ public record NodeStatus(
     @Nullable Tag tag,
     Capture capture,
     Propagation propagation,
-    Apply apply) {
+    Apply apply,
+    Copies copies) {
+
+  /** Empty for the hub, and for a node that does not answer. */
+  public record Copies(List<Instantiated> tables, long stagedRows) {}
+
   public record Capture(StageStatus status, @Nullable Long captured, @Nullable Long walHeldBytes) {}
 
   public record Propagation(StageStatus status, @Nullable Long records, @Nullable Long bytes) {}

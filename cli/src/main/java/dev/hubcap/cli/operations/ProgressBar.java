@@ -28,26 +28,22 @@ final class ProgressBar implements FirstCopy.Listener, AutoCloseable {
   }
 
   @Override
-  public void progress(TableName table, long rowsCopied, long rowsInAll) {
-    if (rowsInAll == 0) {
-      return;
-    }
-    long step = rowsCopied * (terminal ? 500 : 10) / rowsInAll;
+  public void progress(TableName table, long rows, long bytesDone, long bytesInAll) {
+    long step = bytesDone * (terminal ? 500 : 10) / bytesInAll;
     if (step == shownStep) {
       return;
     }
     shownStep = step;
-    int filled = (int) (rowsCopied * WIDTH / rowsInAll);
+    int filled = (int) (bytesDone * WIDTH / bytesInAll);
     String line =
         String.format(
             Locale.ROOT,
-            "%s: [%s%s] %3d%%  %,d of %,d rows  %s",
+            "%s: [%s%s] %3d%%  %,d rows  %s",
             node,
             "#".repeat(filled),
             "-".repeat(WIDTH - filled),
-            rowsCopied * 100 / rowsInAll,
-            rowsCopied,
-            rowsInAll,
+            bytesDone * 100 / bytesInAll,
+            rows,
             Text.printable(table.toString()));
     out.print(terminal ? "\r" + line + "\u001b[K" : line + System.lineSeparator());
     out.flush();

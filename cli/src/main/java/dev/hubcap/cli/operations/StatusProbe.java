@@ -43,7 +43,8 @@ public final class StatusProbe implements AutoCloseable {
       Progress progress,
       long parked,
       Optional<NodeMonitor.Slot> slot,
-      boolean applying) {}
+      boolean applying,
+      NodeStatus.Copies copies) {}
 
   private record Visit(@Nullable Database database, @Nullable String error) {}
 
@@ -87,7 +88,8 @@ public final class StatusProbe implements AutoCloseable {
               monitor.progress(),
               monitor.parkedCount(),
               monitor.slot(),
-              monitor.hasApplySession()),
+              monitor.hasApplySession(),
+              new NodeStatus.Copies(monitor.instantiated(), monitor.stagedRows())),
           null);
     } catch (NodeException e) {
       return new Visit(null, e.getMessage());
@@ -126,7 +128,8 @@ public final class StatusProbe implements AutoCloseable {
             database.map(Database::parked).orElse(null),
             member.isEmpty()
                 ? null
-                : database.flatMap(found -> lagMillis(node, found.progress())).orElse(null)));
+                : database.flatMap(found -> lagMillis(node, found.progress())).orElse(null)),
+        database.map(Database::copies).orElse(new NodeStatus.Copies(List.of(), 0)));
   }
 
   /** A task that runs without its database session is waiting to try again. */

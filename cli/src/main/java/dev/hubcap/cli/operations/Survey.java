@@ -7,13 +7,14 @@ import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Resources;
 import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.postgres.CopyOrder;
+import dev.hubcap.databases.postgres.CopyPlan;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
 import dev.hubcap.databases.postgres.Problem;
 import dev.hubcap.databases.postgres.SequenceRule;
 import dev.hubcap.databases.postgres.SequenceSetup;
 import dev.hubcap.databases.postgres.TablePatterns;
-import dev.hubcap.schemas.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,17 +32,23 @@ public final class Survey implements AutoCloseable {
   private final Map<String, NodeSetup> nodes = new LinkedHashMap<>();
   private final Map<String, Optional<NodeRecord>> records = new HashMap<>();
   private final List<Problem> problems = new ArrayList<>();
+  private final CopyRequest request;
+  private final Map<String, CopyOrder> orders = new HashMap<>();
+  private final Map<String, CopyPlan> plans = new HashMap<>();
 
-  private Survey(Deployment deployment) {
+  private Survey(Deployment deployment, CopyRequest request) {
+    this.request = request;
     this.deployment = deployment;
   }
 
   /** The hub must be among the nodes. */
-  public static Survey of(Deployment deployment, List<NodeSettings> chosen, boolean claim) {
-    Survey survey = new Survey(deployment);
+  public static Survey of(
+      Deployment deployment, List<NodeSettings> chosen, boolean claim, CopyRequest request) {
+    Survey survey = new Survey(deployment, request);
     try {
       chosen.forEach(survey::connect);
       survey.dropTwins();
+      survey.dropBystanders();
       survey.checkNodes(claim);
       survey.checkTables();
       survey.checkSequences();
@@ -87,10 +93,12 @@ public final class Survey implements AutoCloseable {
         SequenceRule.ofGlobs(deployment.sequences().maxNodes(), deployment.sequences().exclude()));
   }
 
-  /** The hub's tables that a spoke does not replicate yet. */
-  List<TableName> lacking(String spoke) {
-    Set<TableName> replicated = node(spoke).replicatedTables();
-    return hub().selectedTables().stream().filter(table -> !replicated.contains(table)).toList();
+  CopyOrder order(String spoke) {
+    return requireNonNull(orders.get(spoke));
+  }
+
+  CopyPlan plan(String spoke) {
+    return requireNonNull(plans.get(spoke));
   }
 
   private void connect(NodeSettings node) {
@@ -122,6 +130,18 @@ public final class Survey implements AutoCloseable {
                 "Give each node a database of its own."));
         nodes.remove(node.node());
       }
+    }
+  }
+
+  /** Only init has a node join that it was not asked to. */
+  private void dropBystanders() {
+    if (request.node() != null) {
+      deployment.spokes().stream()
+          .map(NodeSettings::name)
+          .filter(
+              name ->
+                  !name.equals(request.node()) && nodes.containsKey(name) && !node(name).isReady())
+          .forEach(nodes::remove);
     }
   }
 
@@ -170,7 +190,10 @@ public final class Survey implements AutoCloseable {
               node.node(),
               "it has lost its slot %s, and with it changes that were not captured"
                   .formatted(node.slotName()),
-              "See \"Starting over\" in docs/operations.md."));
+              hub
+                  ? "See \"Starting over\" in docs/operations.md."
+                  : "Run hubcap remove %1$s, and then hubcap instantiate %1$s --existing merge or replace."
+                      .formatted(node.node())));
     }
   }
 
@@ -182,9 +205,11 @@ public final class Survey implements AutoCloseable {
     for (NodeSettings spoke : nodes()) {
       try {
         if (!spoke.hub()) {
-          lacking(spoke.name())
-              .forEach(
-                  table -> node(spoke.name()).checkAgainst(hub(), table).ifPresent(problems::add));
+          CopyOrder order = request.orderFor(deployment, spoke, hub());
+          CopyPlan plan = node(spoke.name()).planCopy(hub(), order);
+          orders.put(spoke.name(), order);
+          plans.put(spoke.name(), plan);
+          problems.addAll(plan.problems());
         }
       } catch (NodeException e) {
         if (records.containsKey(spoke.name()) && records.containsKey(deployment.hub().name())) {

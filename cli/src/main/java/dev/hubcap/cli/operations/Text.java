@@ -2,6 +2,7 @@ package dev.hubcap.cli.operations;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.hubcap.schemas.TableName;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,6 +24,12 @@ public final class Text {
               }
             });
     return shown.toString();
+  }
+
+  /** Names the first few. */
+  public static String some(List<TableName> tables, int most) {
+    String names = tables.stream().limit(most).map(TableName::toString).collect(joining(", "));
+    return tables.size() > most ? names + " and " + (tables.size() - most) + " more tables" : names;
   }
 
   /** Lines up rows of equal length in columns. */

@@ -4,6 +4,7 @@ import dev.hubcap.apply.ApplyConnector;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.connect.ConnectClient;
+import dev.hubcap.cli.connect.ConnectRefusedException;
 import dev.hubcap.cli.connect.ConnectUnavailableException;
 import dev.hubcap.connectors.postgres.PostgresCaptureConnector;
 import dev.hubcap.databases.NodeAddress;
@@ -11,8 +12,10 @@ import dev.hubcap.databases.StageSettings;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterState;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Each node's capture and apply connector, in the worker that {@code run} hosts. */
 public final class Connectors {
@@ -42,7 +45,7 @@ public final class Connectors {
   public void removeDeparted(RouterState router, PrintWriter warnings) {
     for (MemberState member : router.members()) {
       if (deployment.node(member.node()).isEmpty() && !member.left()) {
-        remove(member.node());
+        remove(member.node(), Deadline.in(Duration.ofMinutes(1)));
         warnings.printf(
             "Node %1$s is no longer in the file. Its slot keeps WAL and the router keeps rows for it, until you put it back or run hubcap remove %1$s.%n",
             member.node());
@@ -50,9 +53,33 @@ public final class Connectors {
     }
   }
 
-  public void remove(String node) {
-    client().delete(name(Stage.CAPTURE, node));
+  /**
+   * Capture's offsets go too, or another database of that name would seem to have been restored.
+   */
+  public void remove(String node, Deadline deadline) {
+    String capture = name(Stage.CAPTURE, node);
     client().delete(name(Stage.APPLY, node));
+    if (names().contains(capture)) {
+      client().stop(capture);
+      resetOffsets(capture, deadline);
+      client().delete(capture);
+    }
+  }
+
+  /** Connect refuses until the task has stopped. */
+  private void resetOffsets(String connector, Deadline deadline) {
+    AtomicReference<String> refusal = new AtomicReference<>("");
+    deadline.untilTrue(
+        () -> {
+          try {
+            client().resetOffsets(connector);
+            return true;
+          } catch (ConnectRefusedException e) {
+            refusal.set(String.valueOf(e.getMessage()));
+            return false;
+          }
+        },
+        () -> "The connector %s does not stop. %s".formatted(connector, refusal.get()));
   }
 
   public StageStatus status(Stage stage, String node) {

@@ -54,6 +54,10 @@ public final class PasswordProvider implements ConfigProvider {
     String reason = "";
     try {
       settings = ConfigFile.read(atStart.file(), System.getenv()).node(node);
+      if (settings.isEmpty()) {
+        // Its connectors are about to be deleted, for which Connect must read their settings.
+        return new ConfigData(Map.of(KEY, ""));
+      }
     } catch (ConfigException e) {
       settings = atStart.node(node);
       reason = " " + e.getMessage();

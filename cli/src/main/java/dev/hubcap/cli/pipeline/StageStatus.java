@@ -28,7 +28,7 @@ public record StageStatus(StageState state, @Nullable String error) {
   }
 
   public static String removed(String node) {
-    return "Node %s was removed, and can only rejoin under a new name. See \"Starting over\" in docs/operations.md."
+    return "Node %s was removed. Take it out of the file, or have it join again with hubcap init."
         .formatted(node);
   }
 

@@ -7,6 +7,7 @@ import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.schemas.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +18,15 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
 /** Makes a deployment's topics, each with one partition, and keeps their settings to the file. */
@@ -46,14 +52,95 @@ public final class TopicSetup {
                     Integer.toString(4 * 1024 * 1024))));
   }
 
-  public static void ensureOfNodes(Deployment deployment) {
+  public static void ensureOfNodes(Deployment deployment, List<NodeSettings> nodes) {
     Topics topics = new Topics(deployment.name());
     Map<String, Map<String, String>> wanted = new HashMap<>();
-    for (NodeSettings node : deployment.nodes()) {
+    for (NodeSettings node : nodes) {
       wanted.put(topics.capture(node.name()), keptFor(deployment.retention().capture()));
       wanted.put(topics.apply(node.name()), keptFor(deployment.retention().apply()));
     }
     ensure(deployment, wanted);
+  }
+
+  /** Returns once the router has taken in all that was captured from the node. */
+  public static void awaitConsumed(Deployment deployment, String node, Deadline deadline) {
+    Topics topics = new Topics(deployment.name());
+    TopicPartition capture = new TopicPartition(topics.capture(node), 0);
+    try (Admin admin = admin(deployment)) {
+      if (!answer(admin.listTopics().names()).contains(capture.topic())) {
+        return;
+      }
+      deadline.untilTrue(
+          () -> {
+            OffsetAndMetadata read =
+                answer(
+                        admin
+                            .listConsumerGroupOffsets(topics.router())
+                            .partitionsToOffsetAndMetadata())
+                    .get(capture);
+            return Math.max(
+                    read == null ? 0 : read.offset(), offset(admin, capture, OffsetSpec.earliest()))
+                >= offset(admin, capture, OffsetSpec.latest());
+          },
+          () -> "The router has not yet read all of %s.".formatted(capture.topic()));
+    }
+  }
+
+  /** Deletes its two topics and its apply's consumer group, as far as they exist. */
+  public static void deleteOfNode(Deployment deployment, String node, Deadline deadline) {
+    Topics topics = new Topics(deployment.name());
+    List<String> own = List.of(topics.capture(node), topics.apply(node));
+    String group = topics.apply(node);
+    try (Admin admin = admin(deployment)) {
+      deadline.untilTrue(
+          () -> isDeleted(admin, group),
+          () -> "The consumer group %s is still in use.".formatted(group));
+      answer(
+          admin
+              .deleteTopics(
+                  answer(admin.listTopics().names()).stream().filter(own::contains).toList())
+              .all());
+      deadline.untilTrue(
+          () -> Collections.disjoint(answer(admin.listTopics().names()), own),
+          () -> "Kafka still has " + own + ".");
+    }
+  }
+
+  private static boolean isDeleted(Admin admin, String group) {
+    try {
+      admin.deleteConsumerGroups(List.of(group)).all().get();
+      return true;
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof GroupIdNotFoundException
+          || e.getCause() instanceof GroupNotEmptyException) {
+        return e.getCause() instanceof GroupIdNotFoundException;
+      }
+      throw refused(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw CommandException.failed("Interrupted.");
+    }
+  }
+
+  private static long offset(Admin admin, TopicPartition partition, OffsetSpec which) {
+    return answer(admin.listOffsets(Map.of(partition, which)).partitionResult(partition)).offset();
+  }
+
+  private static <T> T answer(KafkaFuture<T> future) {
+    try {
+      return future.get();
+    } catch (ExecutionException e) {
+      throw refused(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw CommandException.failed("Interrupted.");
+    }
+  }
+
+  private static CommandException refused(ExecutionException failure) {
+    return CommandException.failed(
+        "Kafka refuses or does not answer: "
+            + Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
   }
 
   private static Map<String, String> keptFor(Duration retention) {
@@ -66,13 +153,17 @@ public final class TopicSetup {
         Long.toString(retention.toMillis()));
   }
 
-  private static void ensure(Deployment deployment, Map<String, Map<String, String>> wanted) {
+  private static Admin admin(Deployment deployment) {
     Map<String, Object> settings =
         new HashMap<>(
             Map.of(
                 "default.api.timeout.ms", PATIENCE_MILLIS, "request.timeout.ms", PATIENCE_MILLIS));
     settings.putAll(Endpoints.kafka(deployment));
-    try (Admin admin = Admin.create(settings)) {
+    return Admin.create(settings);
+  }
+
+  private static void ensure(Deployment deployment, Map<String, Map<String, String>> wanted) {
+    try (Admin admin = admin(deployment)) {
       List<NewTopic> topics = new ArrayList<>();
       wanted.forEach(
           (name, config) ->

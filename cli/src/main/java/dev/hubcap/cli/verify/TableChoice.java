@@ -35,7 +35,7 @@ public final class TableChoice {
   }
 
   /** Never guesses between two tables, since a repair may follow. */
-  static TableName named(String name, Collection<TableName> known) {
+  public static TableName named(String name, Collection<TableName> known) {
     List<TableName> matches =
         known.stream().filter(table -> table.toString().equals(name)).toList();
     if (matches.isEmpty()) {

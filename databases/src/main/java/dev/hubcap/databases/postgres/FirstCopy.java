@@ -2,35 +2,62 @@ package dev.hubcap.databases.postgres;
 
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.Progress;
 import dev.hubcap.schemas.TableName;
-import java.sql.SQLException;
+import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.records.Change;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
-import org.postgresql.copy.CopyIn;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Copies the hub's tables to a spoke that lacks them. It is one transaction on the spoke, with its
- * instantiation point, so a kill leaves nothing half done. It holds apply's place meanwhile, so
- * that the copy is not captured and apply waits for it.
+ * Copies the hub's tables to a spoke. The rows are first staged, out of any application's sight,
+ * and then one transaction puts definitions, rows and instantiation points in place, so a kill
+ * leaves nothing half done. It holds apply's place, so that it is not captured and apply waits for
+ * it.
  */
 public final class FirstCopy implements AutoCloseable {
   private static final int TAKEOVER_ATTEMPTS = 100;
 
+  private final NodeAddress address;
   private final Session spoke;
   private final Catalog catalog;
+  private final Set<String> held = new HashSet<>();
+  private @Nullable Progress restart;
 
-  /** Hears how far the copy has come. */
+  /** Hears how far the copy has come, from one thread at a time. */
   public interface Listener {
-    void progress(TableName table, long rowsCopied, long rowsInAll);
+    void progress(TableName table, long rows, long bytesDone, long bytesInAll);
   }
 
-  /** What was done. Adopted tables were on the spoke already, with the hub's rows. */
-  public record Result(int copiedTables, long rows, int adoptedTables) {}
+  /** What the copy needs of the pipeline. */
+  public interface Pipeline {
+    /** Returns once the router has routed all that the snapshot holds. */
+    void snapshotTaken();
 
-  private FirstCopy(Session spoke) {
+    /** Goes through the changes that the spoke has yet to apply. */
+    void readPending(Progress applied, PendingRemovals into);
+  }
+
+  /**
+   * What was done.
+   *
+   * @param resumedRows those of the rows that an earlier copy had left
+   * @param keptTables were on the spoke already, and keep their rows
+   */
+  public record Result(
+      int copiedTables,
+      long rows,
+      long resumedRows,
+      int keptTables,
+      long sentRows,
+      long savedRows) {}
+
+  private FirstCopy(NodeAddress address, Session spoke) {
+    this.address = address;
     this.spoke = spoke;
     this.catalog = new Catalog(spoke);
   }
@@ -44,7 +71,7 @@ public final class FirstCopy implements AutoCloseable {
             "SELECT pg_terminate_backend(pid, 1000) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user"
                 + " AND application_name IN ('hubcap apply', 'hubcap copy') AND pid <> pg_backend_pid(); SELECT hubcap.begin_applying()");
         session.useTransactions();
-        return new FirstCopy(session);
+        return new FirstCopy(spoke, session);
       } catch (NodeException e) {
         if (attempt == TAKEOVER_ATTEMPTS || !SqlStates.isInUse(e)) {
           session.close();
@@ -55,109 +82,147 @@ public final class FirstCopy implements AutoCloseable {
   }
 
   /**
+   * Makes writes wait to those of the tables that the spoke replicates. Once the hub has applied
+   * the earlier ones, its snapshot holds them all, and the copy can overwrite none.
+   */
+  public void holdWrites(List<TableCopy> tables) {
+    List<TableName> names = new ArrayList<>();
+    for (TableCopy table : tables) {
+      if (table.live()) {
+        names.add(
+            catalog
+                .find(table.id())
+                .map(TableDescription::tableName)
+                .orElse(table.target().name()));
+        held.add(table.id());
+      }
+    }
+    ShortLocks.lockAll(spoke, names, "EXCLUSIVE");
+  }
+
+  /** Has apply go on from here, passing over what its topic holds or has lost before. */
+  public void restartApplyAt(Progress place) {
+    restart = place;
+  }
+
+  /**
    * Copies from a snapshot taken now. The router must already be sending to the spoke, and the hub
    * must have applied all that was routed before that.
+   *
+   * @param saveIn a directory, made if it is needed, for rows that would otherwise be lost
    */
-  public Result copyFrom(NodeAddress hubAddress, Runnable afterSnapshot, Listener listener) {
+  public Result copyFrom(
+      NodeAddress hubAddress,
+      CopyOrder order,
+      int jobs,
+      Path saveIn,
+      Pipeline pipeline,
+      Listener listener) {
+    Result result;
     try (HubSnapshot hub = HubSnapshot.take(hubAddress)) {
-      afterSnapshot.run();
+      pipeline.snapshotTaken();
       if (hub.session().holds("EXISTS (SELECT FROM hubcap.parked)")) {
         throw NodeException.refused(
-            "The hub has parked transactions, which a copy of it would lack. See hubcap errors list, then run hubcap init again.");
+            "The hub has parked transactions, which a copy of it would lack. See hubcap errors list, then run the command again.");
       }
       boolean joining = !NodeRecord.read(spoke).orElseThrow().ready();
-      Set<TableName> replicated = catalog.replicatedTables().keySet();
-      List<TableDescription> lacking =
-          hub.tables().stream().filter(table -> !replicated.contains(table.tableName())).toList();
-      List<TableDescription> toCreate = new ArrayList<>();
-      List<TableDescription> toFill = new ArrayList<>();
-      for (TableDescription table : lacking) {
-        TableContents.Match match = lockAndCompare(hub, table.tableName());
-        if (match == TableContents.Match.ABSENT) {
-          toCreate.add(table);
-        }
-        if (match != TableContents.Match.EQUAL) {
-          toFill.add(table);
-        }
-      }
-      DdlReplay ddl = new DdlReplay(spoke);
-      List<TableDescription> plainSequences =
-          hub.plainSequences().stream()
-              .filter(sequence -> !catalog.exists(sequence.tableName()))
-              .toList();
-      plainSequences.forEach(ddl::provide);
-      toCreate.forEach(ddl::create);
-      long rows = fill(hub, toFill, listener);
-      ddl.finishNew(toCreate);
-      ddl.takeRetiredIds(hub.session());
-      for (TableDescription table : lacking) {
-        ddl.adopt(table);
-        if (!joining) {
-          hub.point().save(spoke, table.tableName());
-          new PostgresErrorQueue(spoke).supersede(table.id());
-        }
-      }
-      // Keys from before the hub's sequences were strided lie in the spoke's lane too.
-      Stream.concat(toFill.stream(), plainSequences.stream())
-          .flatMap(TableDescription::sequences)
-          .distinct()
-          .forEach(sequence -> ddl.followSequence(sequence, hub.nextFree(sequence)));
+      List<TableCopy> tables = plan(hub, order);
+      List<Stage> stages = stages(hub, tables);
+      Staging staging = new Staging(hub, address, jobs, listener);
+      staging.fill(stages);
+
+      SavedCopies saved = new SavedCopies(spoke, saveIn);
+      CopyPlacement placement = new CopyPlacement(hub, spoke, tables, stages, saved);
+      boolean whole = joining || restart != null;
+      boolean withObjects =
+          whole || order.replacesNode() || tables.stream().anyMatch(table -> !table.live());
+      long sent = placement.place(withObjects, pending(tables, pipeline));
+      setPoints(hub, tables, order, whole);
       if (joining) {
-        hub.point().save(spoke, InstantiationPoint.WHOLE_NODE);
         spoke.execute("SELECT hubcap.watch_ddl(); UPDATE hubcap.node SET ready = true");
       }
+      spoke.execute("DELETE FROM hubcap.staged_part");
       spoke.commit();
-      return new Result(toFill.size(), rows, lacking.size() - toFill.size());
+      int copied = (int) tables.stream().filter(table -> table.method().readsRows()).count();
+      result =
+          new Result(
+              copied,
+              staging.rows(),
+              staging.resumedRows(),
+              tables.size() - copied,
+              sent,
+              saved.rows());
     }
+    // Not in that transaction, which may hold as many locks as the server has room for.
+    Stage.dropSpent(spoke, spoke::commit);
+    return result;
   }
 
-  private TableContents.Match lockAndCompare(HubSnapshot hub, TableName table) {
-    if (catalog.exists(table)) {
-      spoke.execute("LOCK ONLY " + Sql.name(table) + " IN ACCESS EXCLUSIVE MODE");
+  private List<TableCopy> plan(HubSnapshot hub, CopyOrder order) {
+    CopyPlan plan =
+        new CopyPlan(hub.session(), spoke, order, CopyPlan.replicatedVersions(hub.session()));
+    if (!plan.problems().isEmpty()) {
+      throw plan.problems().get(0).asRefusal();
     }
-    TableContents.Match match = TableContents.compare(hub.session(), spoke, table);
-    TableContents.problem(hub.session(), spoke, table, match)
-        .ifPresent(
-            problem -> {
-              throw NodeException.refused(
-                  "Node %s: %s. %s".formatted(problem.node(), problem.what(), problem.mend()));
-            });
-    return match;
-  }
-
-  private long fill(HubSnapshot hub, List<TableDescription> tables, Listener listener) {
-    long total = tables.stream().mapToLong(hub::rowCount).sum();
-    AtomicLong copied = new AtomicLong();
-    for (TableDescription table : tables) {
-      TableName name = table.tableName();
-      listener.progress(name, copied.get(), total);
-      if (table.holdsRows()) {
-        pipe(hub, table, () -> listener.progress(name, copied.incrementAndGet(), total));
+    for (TableCopy table : plan.tables()) {
+      if (table.live() && !held.contains(table.id())) {
+        throw NodeException.refused(
+            "Table %s has changed since the command began. Run it again."
+                .formatted(table.source().name()));
       }
     }
-    // A table that was there can have deferred checks, and cannot be altered while they wait.
-    spoke.execute("SET CONSTRAINTS ALL IMMEDIATE");
-    return copied.get();
+    return plan.tables();
   }
 
-  private void pipe(HubSnapshot hub, TableDescription table, Runnable onRow) {
-    String columns =
-        table.storedColumns().isEmpty() ? "" : " (" + Sql.names(table.storedColumns()) + ")";
-    try {
-      CopyIn copy = spoke.copier().copyIn("COPY " + table.sqlName() + columns + " FROM STDIN");
-      hub.copyOut(
-          table,
-          row -> {
-            try {
-              copy.writeToCopy(row, 0, row.length);
-            } catch (SQLException e) {
-              throw spoke.failure(e);
-            }
-            onRow.run();
-          });
-      copy.endCopy();
-    } catch (SQLException e) {
-      throw spoke.failure(e);
+  private static List<Stage> stages(HubSnapshot hub, List<TableCopy> tables) {
+    List<Stage> stages = new ArrayList<>();
+    for (TableCopy table : tables) {
+      TableDescription atHub = hub.table(table.id());
+      if (table.method().readsRows() && atHub.holdsRows()) {
+        boolean isNew = table.method() == TableCopy.Method.CREATE;
+        Stage stage =
+            Stage.of(
+                hub.session(),
+                table,
+                atHub,
+                isNew && table.view() == null && atHub.parents().isEmpty());
+        if (stage.pages() > 0 || !isNew) {
+          stages.add(stage);
+        }
+      }
+    }
+    return stages;
+  }
+
+  private PendingRemovals pending(List<TableCopy> tables, Pipeline pipeline) {
+    List<TableVersion> merged =
+        tables.stream()
+            .filter(table -> table.live() && table.method() == TableCopy.Method.MERGE)
+            .map(TableCopy::target)
+            .toList();
+    PendingRemovals pending = new PendingRemovals(merged);
+    if (!merged.isEmpty()) {
+      pipeline.readPending(NodeMonitor.progress(spoke), pending);
+    }
+    return pending;
+  }
+
+  private void setPoints(HubSnapshot hub, List<TableCopy> tables, CopyOrder order, boolean whole) {
+    for (TableCopy table : tables) {
+      hub.point().save(spoke, table.id(), table.fingerprint(), table.method().word());
+    }
+    if (whole) {
+      hub.point().save(spoke, InstantiationPoint.WHOLE_NODE, order.rules().stored(), "join");
+    } else {
+      InstantiationPoint.noteRules(spoke, order.rules());
+    }
+    if (restart != null) {
+      spoke.update(
+          "UPDATE hubcap.progress SET scn = ?, resume_offset = ? WHERE stream = 0",
+          restart.scn(),
+          restart.resumeOffset());
+      new PostgresErrorQueue(spoke).pass(restart.scn());
+      NodeReports.send(spoke, List.of(new Change.Marker(restart.scn())));
     }
   }
 

@@ -1,31 +1,35 @@
 package dev.hubcap.databases.postgres;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.TableName;
 import java.math.BigDecimal;
-import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import org.postgresql.copy.CopyOut;
 
 /** One consistent view of the hub's replicated tables, while the hub goes on taking writes. */
 final class HubSnapshot implements AutoCloseable {
   private static final int ATTEMPTS = 20;
 
   private final Session session;
-  private final List<TableDescription> tables;
+  private final NodeAddress address;
+  private final Map<String, TableDescription> tables = new HashMap<>();
+  private final String exported;
   private final InstantiationPoint point;
 
-  private HubSnapshot(Session session) {
+  private HubSnapshot(NodeAddress address, Session session) {
+    this.address = address;
     this.session = session;
-    this.tables =
-        session.query(
-            "SELECT hubcap.describe(relid) FROM hubcap.replicated ORDER BY hubcap.depth(relid), relid",
-            row -> Json.read(row.getString(1), TableDescription.class));
+    this.exported = session.texts("SELECT pg_export_snapshot()").get(0);
+    session
+        .query(
+            "SELECT hubcap.describe(relid) FROM hubcap.replicated",
+            row -> Json.read(row.getString(1), TableDescription.class))
+        .forEach(table -> tables.put(table.id(), table));
     this.point =
         session
             .first(
@@ -43,7 +47,7 @@ final class HubSnapshot implements AutoCloseable {
       for (int attempt = 1; ; attempt++) {
         try {
           lockAll(session);
-          return new HubSnapshot(session);
+          return new HubSnapshot(hub, session);
         } catch (NodeException e) {
           // A table may have come or gone between listing and locking.
           if (attempt == ATTEMPTS || e.kind() == NodeException.Kind.UNAVAILABLE) {
@@ -70,7 +74,7 @@ final class HubSnapshot implements AutoCloseable {
     }
     if (!listed.equals(catalog.replicatedTables())) {
       throw NodeException.refused(
-          "Tables keep being made or dropped on the hub. Run hubcap init again when that has stopped.");
+          "Tables keep being made or dropped on the hub. Run the command again when that has stopped.");
     }
   }
 
@@ -78,33 +82,43 @@ final class HubSnapshot implements AutoCloseable {
     return session;
   }
 
-  /** Parents come before their children. */
-  List<TableDescription> tables() {
-    return tables;
+  TableDescription table(String id) {
+    return requireNonNull(tables.get(id));
   }
 
   InstantiationPoint point() {
     return point;
   }
 
-  long rowCount(TableDescription table) {
-    return session.number("SELECT count(*) FROM ONLY " + table.sqlName());
+  /** Opens another session that sees the same. */
+  Session share() {
+    Session other = Session.open(address, "copy");
+    try {
+      other.useTransactions();
+      other.execute(
+          "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT "
+              + Sql.literal(exported));
+      return other;
+    } catch (RuntimeException e) {
+      other.close();
+      throw e;
+    }
   }
 
-  /** Hands over each row in COPY's text format. */
-  void copyOut(TableDescription table, Consumer<byte[]> rows) {
+  /** Such a session must not queue behind DDL, which itself waits for the copy to end. */
+  static boolean tryLock(Session shared, TableDescription table) {
     try {
-      CopyOut copy =
-          session
-              .copier()
-              .copyOut(
-                  "COPY (SELECT %s FROM ONLY %s) TO STDOUT"
-                      .formatted(Sql.names(table.storedColumns()), table.sqlName()));
-      for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
-        rows.accept(row);
+      shared.execute(
+          "SAVEPOINT locking; LOCK ONLY "
+              + table.sqlName()
+              + " IN ACCESS SHARE MODE NOWAIT; RELEASE locking");
+      return true;
+    } catch (NodeException e) {
+      if (e.kind() != NodeException.Kind.CONTENDED) {
+        throw e;
       }
-    } catch (SQLException e) {
-      throw session.failure(e);
+      shared.execute("ROLLBACK TO locking; RELEASE locking");
+      return false;
     }
   }
 

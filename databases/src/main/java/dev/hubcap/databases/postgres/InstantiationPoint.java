@@ -1,6 +1,5 @@
 package dev.hubcap.databases.postgres;
 
-import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.records.Commit;
 import java.util.Arrays;
 import java.util.Map;
@@ -16,33 +15,51 @@ import java.util.stream.Collectors;
  * @param hubSnapshot PostgreSQL's text for it, {@code xmin:xmax:running,running}
  */
 record InstantiationPoint(long appliedScn, long hubPosition, String hubSnapshot) {
-  /** Stands for every table, in the point of a node that has just joined. */
-  static final TableName WHOLE_NODE = new TableName("", "");
+  /** In place of an id: stands for every table and object that has no point of its own. */
+  static final String WHOLE_NODE = "";
 
-  static Map<TableName, InstantiationPoint> readAll(Session session) {
+  /** By the ids of their tables. */
+  static Map<String, InstantiationPoint> readAll(Session session) {
     return session
         .query(
-            "SELECT schema_name, table_name, applied_scn, hub_position, hub_snapshot::text FROM hubcap.instantiation",
+            "SELECT table_id, applied_scn, hub_position, hub_snapshot::text FROM hubcap.instantiation",
             row ->
                 Map.entry(
-                    new TableName(row.getString(1), row.getString(2)),
-                    new InstantiationPoint(row.getLong(3), row.getLong(4), row.getString(5))))
+                    row.getString(1),
+                    new InstantiationPoint(row.getLong(2), row.getLong(3), row.getString(4))))
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  void save(Session session, TableName table) {
+  /** Of the rules that each table's rows came through. */
+  static Map<String, String> fingerprints(Session session) {
+    return session
+        .query(
+            "SELECT table_id, rules FROM hubcap.instantiation",
+            row -> Map.entry(row.getString(1), row.getString(2)))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** Records that every table without a point of its own follows these rules. */
+  static void noteRules(Session session, CopyRules rules) {
     session.update(
-        "DELETE FROM hubcap.instantiation WHERE schema_name = ? AND table_name = ?",
-        table.schema(),
-        table.table());
+        "UPDATE hubcap.instantiation SET rules = ? WHERE table_id = ? AND rules <> ?",
+        rules.stored(),
+        WHOLE_NODE,
+        rules.stored());
+  }
+
+  void save(Session session, String tableId, String fingerprint, String method) {
     session.update(
-        "INSERT INTO hubcap.instantiation VALUES (?, ?, ?, ?, ?::pg_snapshot)",
-        table.schema(),
-        table.table(),
+        "DELETE FROM hubcap.instantiation WHERE table_id = ?; INSERT INTO hubcap.instantiation VALUES (?, ?, ?, ?::pg_snapshot, ?, ?)",
+        tableId,
+        tableId,
         appliedScn,
         hubPosition,
-        hubSnapshot);
+        hubSnapshot,
+        fingerprint,
+        method);
   }
 
   boolean held(boolean fromHub, long scn, Commit commit) {

@@ -73,6 +73,16 @@ public final class NodeMonitor implements AutoCloseable {
                     "Node %s has lost its row of hubcap.progress.".formatted(session.node())));
   }
 
+  /** None on the hub, whose tables are no copies. */
+  public List<Instantiated> instantiated() {
+    return record.tag() == null ? List.of() : Instantiated.readAll(session);
+  }
+
+  /** How many rows a copy that has not ended has staged. */
+  public long stagedRows() {
+    return session.number("SELECT coalesce(sum(staged_rows), 0) FROM hubcap.staged_part");
+  }
+
   public long parkedCount() {
     return session.number("SELECT count(*) FROM hubcap.parked");
   }

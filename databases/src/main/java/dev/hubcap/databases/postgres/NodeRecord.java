@@ -73,12 +73,17 @@ public record NodeRecord(
             .orElseThrow(
                 () ->
                     NodeException.refused(
-                        "Node %s is not set up. Run hubcap init.".formatted(session.node())));
-    if (!record.deployment.equals(deployment) || !record.name.equals(session.node())) {
+                        "Node %s is not set up, or its copy has not ended. Run hubcap init."
+                            .formatted(session.node())));
+    record.requireOwn(session, deployment);
+    return record;
+  }
+
+  void requireOwn(Session session, String wanted) {
+    if (!deployment.equals(wanted) || !name.equals(session.node())) {
       throw NodeException.refused(
           "The database given for node %s is node %s of deployment %s. Correct its url."
-              .formatted(session.node(), record.name, record.deployment));
+              .formatted(session.node(), name, deployment));
     }
-    return record;
   }
 }

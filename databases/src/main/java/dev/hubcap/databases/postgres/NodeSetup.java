@@ -3,8 +3,12 @@ package dev.hubcap.databases.postgres;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.TableName;
-import java.time.Duration;
+import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.Tag;
+import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 public final class NodeSetup implements AutoCloseable {
   private static final int OLDEST_VERSION = 14;
   private static final long INIT_LOCK = 0x6875_6263_6170L; // "hubcap"
-  private static final Duration LOCK_PATIENCE = Duration.ofMinutes(2);
+  private static final String FED_COLUMNS =
+      "SELECT DISTINCT seqid::regclass::text, attname, step FROM hubcap.sequence JOIN hubcap.sequence_column USING (seqid)"
+          + " JOIN pg_attribute ON attrelid = relid AND attnum = column_number"
+          + " WHERE attgenerated = '' AND atttypid = ANY ('{int2,int4,int8}'::regtype[]) AND relid = "
+          + Catalog.OID_BY_NAME;
 
   private final NodeAddress address;
   private final String deployment;
@@ -68,6 +76,10 @@ public final class NodeSetup implements AutoCloseable {
 
   /** Keeps other inits away while this session lasts. Waits a little for one that was killed. */
   public boolean claim() {
+    return claim(session);
+  }
+
+  static boolean claim(Session session) {
     try {
       session.execute("SET LOCAL lock_timeout = '5s'; SELECT pg_advisory_lock(" + INIT_LOCK + ")");
       return true;
@@ -89,6 +101,18 @@ public final class NodeSetup implements AutoCloseable {
     return NodeRecord.read(session);
   }
 
+  /** False also where the user may not read Hubcap's tables. */
+  public boolean isReady() {
+    try {
+      return record().filter(NodeRecord::ready).isPresent();
+    } catch (NodeException e) {
+      if (e.kind() != NodeException.Kind.REFUSED) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
   public boolean hasSlot() {
     return NodeMonitor.slot(session, slotName()).filter(slot -> !slot.lost()).isPresent();
   }
@@ -101,14 +125,76 @@ public final class NodeSetup implements AutoCloseable {
     return NodeRecord.isInstalled(session) ? catalog.replicatedTables().keySet() : Set.of();
   }
 
-  /** Whether this spoke's table of that name, if it has one, may take the hub's rows. */
-  public Optional<Problem> checkAgainst(NodeSetup hub, TableName table) {
-    return TableContents.problem(
-        hub.session, session, table, TableContents.compare(hub.session, session, table));
+  /** Which of the hub's selected tables this spoke needs, and how. */
+  public CopyPlan planCopy(NodeSetup hub, CopyOrder order) {
+    Map<TableName, TableVersion> known = new HashMap<>();
+    CopyPlan.replicatedVersions(hub.session).forEach(table -> known.put(table.name(), table));
+    List<TableVersion> tables =
+        hub.selectedTables().stream()
+            .map(
+                name ->
+                    known.computeIfAbsent(name, unused -> TableContents.version(hub.session, name)))
+            .toList();
+    CopyPlan plan = new CopyPlan(hub.session, session, order, tables);
+    plan.compareRows();
+    return plan;
   }
 
-  public boolean has(TableName table) {
-    return catalog.exists(table);
+  /** The table with all that inherit from it or are its partitions. */
+  public List<TableName> family(TableName table) {
+    return session.query(
+        "WITH RECURSIVE family(oid) AS (SELECT "
+            + Catalog.OID_BY_NAME
+            + " UNION SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = oid)"
+            + " SELECT nspname, relname FROM family JOIN pg_class USING (oid) JOIN pg_namespace n ON n.oid = relnamespace",
+        row -> new TableName(row.getString(1), row.getString(2)),
+        table.schema(),
+        table.table());
+  }
+
+  /**
+   * Moves the nodes' sequences beyond the keys of this spoke's table, whose rows are to stay. Its
+   * own sequence may never have given them.
+   */
+  public void makeRoomForKeys(TableCopy table, NodeSetup hub, List<NodeSetup> nodes) {
+    TableVersion target = table.target();
+    if (!catalog.exists(target.name())) {
+      return;
+    }
+    int[] places = target.placesOf(table.source());
+    for (List<String> fed :
+        hub.session.query(
+            FED_COLUMNS,
+            row -> List.of(row.getString(1), row.getString(2), row.getString(3)),
+            table.source().name().schema(),
+            table.source().name().table())) {
+      int place = places[table.source().columnNames().indexOf(fed.get(1))];
+      if (place >= 0) {
+        BigDecimal step = new BigDecimal(fed.get(2));
+        BigDecimal last =
+            session
+                .first(
+                    "SELECT coalesce(%s(%s), 0) FROM ONLY %s"
+                        .formatted(
+                            step.signum() > 0 ? "max" : "min",
+                            Sql.name(target.columnNames().get(place)),
+                            Sql.name(target.name())),
+                    row -> row.getBigDecimal(1))
+                .orElseThrow();
+        nodes.forEach(node -> node.followSequence(fed.get(0), last.add(step)));
+      }
+    }
+  }
+
+  private void followSequence(String name, BigDecimal nextFree) {
+    underShortLocks(
+        "sequence " + name, () -> new DdlReplay(session).followSequence(name, nextFree));
+  }
+
+  /** For a spoke that needs no copy. */
+  public void noteUpToDate(CopyRules rules) {
+    InstantiationPoint.noteRules(session, rules);
+    Stage.dropSpent(session, () -> {});
   }
 
   NodeSequences sequences() {
@@ -123,8 +209,19 @@ public final class NodeSetup implements AutoCloseable {
     return (int) session.number("SELECT tag_bit FROM hubcap.spoke WHERE name = ?", spoke);
   }
 
+  /**
+   * On the hub: frees the name of a spoke that has left. Its bit stays taken, since the keys of its
+   * lane are in use.
+   */
+  public void freeName(String spoke, Tag tag) {
+    session.update(
+        "UPDATE hubcap.spoke SET name = name || '#' || tag_bit WHERE name = ? AND tag_bit = ?",
+        spoke,
+        tag.bits().bitLength() - 1);
+  }
+
   /** Makes the schema, the publication and the slot, in that order, which the slot needs. */
-  public NodeRecord prepare(@Nullable Integer bit) {
+  public void prepare(@Nullable Integer bit) {
     if (!NodeRecord.isInstalled(session)) {
       session.execute(Scripts.install());
     }
@@ -154,7 +251,10 @@ public final class NodeSetup implements AutoCloseable {
               slotName());
       session.update("UPDATE hubcap.node SET start_position = ?", start);
     }
-    return record().orElseThrow();
+  }
+
+  public void follow(DdlPolicy policy) {
+    underShortLocks("a replicated table", () -> policy.save(session));
   }
 
   public void markJoined() {
@@ -198,30 +298,8 @@ public final class NodeSetup implements AutoCloseable {
     return selectedTables().stream().filter(table -> !replicated.contains(table)).toList();
   }
 
-  /** Waiting for a lock makes every later query wait too, so wait briefly and often. */
   void underShortLocks(String what, Runnable step) {
-    long deadline = System.nanoTime() + LOCK_PATIENCE.toNanos();
-    session.execute("SET lock_timeout = '400ms'");
-    try {
-      while (true) {
-        try {
-          step.run();
-          return;
-        } catch (NodeException e) {
-          if (e.kind() != NodeException.Kind.CONTENDED) {
-            throw e;
-          }
-          if (System.nanoTime() - deadline > 0) {
-            throw NodeException.refused(
-                "Node %s: a long transaction holds %s. Let it end, or end it, and run hubcap init again."
-                    .formatted(node(), what));
-          }
-          session.execute("SELECT pg_sleep(0.4)");
-        }
-      }
-    } finally {
-      session.execute("SET lock_timeout = 0");
-    }
+    ShortLocks.run(session, what, step);
   }
 
   @Override

@@ -8,7 +8,6 @@ import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
@@ -27,7 +26,7 @@ public final class PostgresTarget implements ApplyTarget {
 
   private final Session session;
   private final Catalog catalog;
-  private final Map<TableName, InstantiationPoint> points;
+  private final Map<String, InstantiationPoint> points;
   private final @Nullable String eventHandler;
   private final Map<TableVersion, Optional<Known>> tables = new HashMap<>();
   private final Duration deadlockTimeout;
@@ -75,9 +74,9 @@ public final class PostgresTarget implements ApplyTarget {
   }
 
   @Override
-  public boolean copyHeld(TableName table, boolean fromHub, long scn, Commit commit) {
+  public boolean copyHeld(String tableId, boolean fromHub, long scn, Commit commit) {
     InstantiationPoint point =
-        points.getOrDefault(table, points.get(InstantiationPoint.WHOLE_NODE));
+        points.getOrDefault(tableId, points.get(InstantiationPoint.WHOLE_NODE));
     return point != null && point.held(fromHub, scn, commit);
   }
 

@@ -72,6 +72,8 @@ public final class Scripts {
                 "events",
                 "ddl",
                 "sequences",
+                "copy",
+                "remove",
                 "access")
             .map(Scripts::resource)
             .collect(joining("\n"));

@@ -3,22 +3,15 @@ package dev.hubcap.databases.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableReshape;
+import dev.hubcap.schemas.TableVersion;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Compares a table on two nodes without moving its rows, also before Hubcap is installed. */
 final class TableContents {
   private TableContents() {}
-
-  /** How a spoke's table stands to the hub's. */
-  enum Match {
-    ABSENT,
-    EMPTY,
-    EQUAL,
-    OTHER_COLUMNS,
-    OTHER_KEY,
-    OTHER_ROWS
-  }
 
   private record Column(String name, String type, String generated, String tableKind) {}
 
@@ -49,53 +42,74 @@ final class TableContents {
           .replace("@TABLE@", Catalog.OID_BY_NAME)
           .replace("@KEY_COLUMNS@", Scripts.keyColumns());
 
-  static Match compare(Session hub, Session spoke, TableName table) {
-    if (!new Catalog(spoke).exists(table)) {
-      return Match.ABSENT;
+  /** Why the spoke's table of that name cannot stand for the hub's; empty where it can. */
+  static Optional<Problem> misfit(Session hub, Session spoke, TableName table) {
+    if (!columns(hub, table).equals(columns(spoke, table))) {
+      return Optional.of(otherColumns(spoke, table, "the hub's"));
     }
-    List<Column> columns = columns(hub, table);
-    if (!columns.equals(columns(spoke, table))) {
-      return Match.OTHER_COLUMNS;
-    }
-    if (!key(hub, table).columns().equals(key(spoke, table).columns())) {
-      return Match.OTHER_KEY;
-    }
-    if (!spoke.holds("EXISTS (SELECT FROM ONLY " + Sql.name(table) + ")")) {
-      return Match.EMPTY;
-    }
-    return digest(hub, table, columns).equals(digest(spoke, table, columns))
-        ? Match.EQUAL
-        : Match.OTHER_ROWS;
+    Key wanted = key(hub, table);
+    Key found = key(spoke, table);
+    return wanted.columns().equals(found.columns())
+        ? Optional.empty()
+        : Optional.of(otherKey(spoke.node(), table, wanted, found));
   }
 
-  /** What to tell the user where a spoke's table must not be touched; empty where it may. */
-  static Optional<Problem> problem(Session hub, Session spoke, TableName table, Match match) {
+  /**
+   * The same for a table that rules reshape. A type that a rule names can be spelled in many ways.
+   */
+  static Optional<Problem> misfit(Session spoke, TableVersion wanted) {
+    TableVersion found = version(spoke, wanted.name());
+    boolean fits =
+        found.key().equals(wanted.key())
+            && Set.copyOf(found.columnNames()).equals(Set.copyOf(wanted.columnNames()))
+            && wanted.columns().stream()
+                .allMatch(
+                    column ->
+                        column.id().equals(TableReshape.addedColumnId(column.name()))
+                            || found
+                                .columns()
+                                .contains(new TableVersion.Column(column.name(), column.type())));
+    return fits
+        ? Optional.empty()
+        : Optional.of(otherColumns(spoke, wanted.name(), "its rules give it"));
+  }
+
+  /** For a table that is not replicated yet, and so goes by its names. */
+  static TableVersion version(Session session, TableName table) {
+    return new TableVersion(
+        table,
+        columns(session, table).stream()
+            .filter(column -> column.generated().isEmpty())
+            .map(column -> new TableVersion.Column(column.name(), column.type()))
+            .toList(),
+        key(session, table).columns());
+  }
+
+  static boolean isEmpty(Session session, TableName table) {
+    return !session.holds("EXISTS (SELECT FROM ONLY " + Sql.name(table) + ")");
+  }
+
+  static boolean haveSameRows(Session hub, Session spoke, TableName table) {
+    List<Column> columns = columns(hub, table);
+    return digest(hub, table, columns).equals(digest(spoke, table, columns));
+  }
+
+  static Problem otherRows(String spoke, TableName table) {
+    return new Problem(
+        spoke,
+        "table " + table + " already has other rows than the hub's",
+        "Say what is to become of them: hubcap instantiate %s --existing keep|merge|replace"
+            .formatted(spoke));
+  }
+
+  private static Problem otherColumns(Session spoke, TableName table, String wanted) {
     // Under a new name alone, it would keep the names that the copy's indexes and sequences need.
-    String aside =
+    return new Problem(
+        spoke.node(),
+        "table %s exists with other columns than %s, and is never overwritten"
+            .formatted(table, wanted),
         "Keep it in another schema, and init copies the hub's: CREATE SCHEMA IF NOT EXISTS set_aside; ALTER TABLE %s SET SCHEMA set_aside;"
-            .formatted(Sql.name(table));
-    return switch (match) {
-      case ABSENT, EMPTY, EQUAL -> Optional.empty();
-      case OTHER_KEY ->
-          Optional.of(otherKey(spoke.node(), table, key(hub, table), key(spoke, table)));
-      case OTHER_COLUMNS ->
-          Optional.of(
-              new Problem(
-                  spoke.node(),
-                  "table "
-                      + table
-                      + " exists with other columns than the hub's, and is never overwritten",
-                  aside));
-      case OTHER_ROWS ->
-          Optional.of(
-              new Problem(
-                  spoke.node(),
-                  "table "
-                      + table
-                      + " already has other rows than the hub's, and is never overwritten",
-                  "Save its rows, empty it, and init copies the hub's: DELETE FROM ONLY %s;"
-                      .formatted(Sql.name(table))));
-    };
+            .formatted(Sql.name(table)));
   }
 
   private static Problem otherKey(String spoke, TableName table, Key wanted, Key found) {

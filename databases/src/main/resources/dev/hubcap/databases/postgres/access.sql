@@ -31,7 +31,7 @@ DECLARE
   writer text;
 BEGIN
   FOR rel, writer IN
-    SELECT c.oid, CASE WHEN relname IN ('node', 'progress', 'instantiation', 'spoke', 'parked', 'parked_part', 'sequence_rule')
+    SELECT c.oid, CASE WHEN relname IN ('node', 'progress', 'instantiation', 'staged_part', 'spoke', 'parked', 'parked_part', 'sequence_rule')
                   THEN 'replication user' ELSE 'owner' END
     FROM pg_class c WHERE relnamespace = 'hubcap'::regnamespace AND relkind = 'r'
       AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = 'guard_writes')

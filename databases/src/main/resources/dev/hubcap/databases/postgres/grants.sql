@@ -27,7 +27,7 @@ END @QUOTE@;
 
 GRANT SELECT ON ALL TABLES IN SCHEMA hubcap TO @USER@;
 GRANT INSERT, UPDATE, DELETE
-  ON hubcap.node, hubcap.spoke, hubcap.progress, hubcap.instantiation, hubcap.parked, hubcap.parked_part
+  ON hubcap.node, hubcap.spoke, hubcap.progress, hubcap.instantiation, hubcap.staged_part, hubcap.parked, hubcap.parked_part
   TO @USER@;
 GRANT UPDATE ON hubcap.sequence_rule TO @USER@;
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA hubcap TO @USER@;

@@ -27,16 +27,6 @@ CREATE TABLE IF NOT EXISTS hubcap.progress (
   applied_rows bigint NOT NULL
 );
 
--- What a copy from the hub already held. An empty table name stands for the whole node.
-CREATE TABLE IF NOT EXISTS hubcap.instantiation (
-  schema_name text,
-  table_name text,
-  applied_scn bigint NOT NULL,
-  hub_position bigint NOT NULL,
-  hub_snapshot pg_snapshot NOT NULL,
-  PRIMARY KEY (schema_name, table_name)
-);
-
 CREATE TABLE IF NOT EXISTS hubcap.replicated (
   relid oid PRIMARY KEY,
   description jsonb NOT NULL,

@@ -9,7 +9,6 @@ import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
@@ -47,7 +46,7 @@ final class MemoryTarget implements ApplyTarget {
   }
 
   @Override
-  public boolean copyHeld(TableName table, boolean fromHub, long scn, Commit commit) {
+  public boolean copyHeld(String tableId, boolean fromHub, long scn, Commit commit) {
     return fromHub ? commit.position() <= node.copiedHubPosition : scn <= node.copiedScn;
   }
 

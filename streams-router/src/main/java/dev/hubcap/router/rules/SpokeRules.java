@@ -1,5 +1,7 @@
 package dev.hubcap.router.rules;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.hubcap.api.RowTransformer;
 import dev.hubcap.router.conflict.UserJar;
 import dev.hubcap.schemas.RuleException;
@@ -17,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +102,24 @@ public final class SpokeRules {
   public boolean hasPartOf(TableVersion ownTable) {
     return scope(naming.atHub(ownTable)).matching(all()).stream()
         .anyMatch(rule -> rule.where() != null);
+  }
+
+  /** For each pattern of tables, a text that changes whenever its rules or their variables do. */
+  public Map<String, String> fingerprints() {
+    Map<String, String> byPattern = new TreeMap<>();
+    for (FlowRule rule : all().stream().filter(any -> any.event() == null).toList()) {
+      String text = RuleBook.write(rule.withoutPlace());
+      Map<String, Object> used = new TreeMap<>(vars);
+      used.keySet()
+          .removeIf(name -> rule.columns().transformer() == null && !text.contains("node." + name));
+      byPattern.merge(
+          Objects.requireNonNullElse(rule.table(), "*"),
+          text + RuleBook.write(used),
+          String::concat);
+    }
+    byPattern.replaceAll(
+        (pattern, text) -> UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString());
+    return byPattern;
   }
 
   /** The tags whose transactions do not stay on the node. */

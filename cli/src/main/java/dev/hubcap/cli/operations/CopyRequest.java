@@ -1,0 +1,44 @@
+package dev.hubcap.cli.operations;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.rules.NodeRules;
+import dev.hubcap.cli.verify.TableChoice;
+import dev.hubcap.databases.postgres.CopyOrder;
+import dev.hubcap.databases.postgres.CopyRules;
+import dev.hubcap.databases.postgres.Existing;
+import dev.hubcap.databases.postgres.NodeSetup;
+import dev.hubcap.router.rules.SpokeRules;
+import dev.hubcap.schemas.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code instantiate} asks beyond {@code init}.
+ *
+ * @param node null for {@code init}
+ * @param tables as the user wrote them; none for all
+ */
+public record CopyRequest(@Nullable String node, Existing existing, List<String> tables) {
+  public static final CopyRequest INIT = new CopyRequest(null, Existing.REFUSE, List.of());
+
+  CopyOrder orderFor(Deployment deployment, NodeSettings spoke, NodeSetup hub) {
+    CopyRules rules =
+        new CopyRules(
+            NodeRules.of(deployment, spoke)::view,
+            new SpokeRules(deployment.rules(), spoke.name()).fingerprints());
+    if (!spoke.name().equals(node)) {
+      // Two spokes that each need instantiate must not stand in each other's way.
+      return new CopyOrder(rules, Existing.REFUSE, null, false, node != null);
+    }
+    if (tables.isEmpty()) {
+      return new CopyOrder(rules, existing, null, true, false);
+    }
+    Set<TableName> known = hub.selectedTables();
+    Set<TableName> named = new HashSet<>();
+    tables.forEach(name -> named.addAll(hub.family(TableChoice.named(name, known))));
+    return new CopyOrder(rules, existing, named, true, false);
+  }
+}

@@ -1,0 +1,178 @@
+package dev.hubcap.cli.operations;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.pipeline.CommandException;
+import dev.hubcap.cli.pipeline.Connectors;
+import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Endpoints;
+import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.StageState;
+import dev.hubcap.cli.pipeline.TopicSetup;
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.postgres.NodeRemoval;
+import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.RouterCommand;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a spoke out of a deployment that is running. Each step may be repeated, and the node's own
+ * database comes last, so that a removal that was killed can always be finished.
+ */
+public final class Removal implements AutoCloseable {
+  private final Deployment deployment;
+  private final String node;
+  private final RouterLink router;
+  private final Deadline deadline;
+  private final Connectors connectors;
+  private final @Nullable MemberState member;
+  private @Nullable NodeRemoval database;
+  private String outOfReach = "";
+
+  /** A step, in words that follow "would". */
+  public record Step(String words, Runnable action) {}
+
+  public Removal(Deployment deployment, String node, RouterLink router, Deadline deadline) {
+    this.deployment = deployment;
+    this.node = node;
+    this.router = router;
+    this.deadline = deadline;
+    this.connectors = new Connectors(deployment);
+    this.member = router.state(deadline).member(node).orElse(null);
+    Optional<NodeSettings> settings = deployment.node(node);
+    if (deployment.hub().name().equals(node) || (member != null && member.tag() == null)) {
+      throw CommandException.wrongUsage(
+          "Node %s is the hub, which cannot be removed.".formatted(node));
+    }
+    if (settings.isEmpty() && member == null) {
+      throw CommandException.wrongUsage(
+          "No spoke named %s is in the file, or has ever joined.".formatted(node));
+    }
+    if (settings.isEmpty()) {
+      outOfReach = "It is not in the file.";
+    } else {
+      connect(settings.get());
+    }
+  }
+
+  private void connect(NodeSettings settings) {
+    try {
+      database = NodeRemoval.open(Endpoints.of(settings), deployment.name());
+    } catch (NodeException e) {
+      if (e.kind() != NodeException.Kind.UNAVAILABLE) {
+        throw e;
+      }
+      outOfReach = e.getMessage();
+    }
+  }
+
+  /** Fails, before anything has changed, if they could not all be done. */
+  public List<Step> steps() {
+    NodeRemoval reached = database;
+    if (reached != null) {
+      requireFree(reached);
+    }
+    List<Step> steps = new ArrayList<>();
+    if (canDrain()) {
+      steps.add(new Step("send the other nodes what it has committed until now", this::drain));
+    }
+    steps.add(new Step("delete its connectors", () -> connectors.remove(node, deadline)));
+    if (isMember()) {
+      steps.add(
+          new Step("route what Kafka still holds of it, and send it nothing more", this::leave));
+    }
+    steps.add(
+        new Step(
+            "delete its topics and its consumer group",
+            () -> TopicSetup.deleteOfNode(deployment, node, deadline)));
+    if (reached != null && reached.isInstalled()) {
+      steps.add(
+          new Step(
+              "drop its slot, publication, replication origin and triggers, and the schema hubcap with any parked transactions and events in it",
+              reached::uninstall));
+    }
+    return steps;
+  }
+
+  /** What is left to know or to do afterwards. */
+  public List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    if (isMember() && !canDrain()) {
+      notes.add(
+          "Its log cannot be read, so changes that were not yet captured from it stay only there.");
+    }
+    if (database == null) {
+      notes.add(
+          "Its database is not visited. %s Its slot keeps WAL until this is run there: %s"
+              .formatted(outOfReach, NodeRemoval.SQL));
+    }
+    notes.add("Its tables, rows and roles stay, and so do the strides of its sequences.");
+    if (deployment.node(node).isPresent()) {
+      notes.add(
+          "Take it out of %s, or the next hubcap init has it join again."
+              .formatted(deployment.file()));
+    }
+    return notes;
+  }
+
+  public boolean visitsDatabase() {
+    return database != null;
+  }
+
+  private void requireFree(NodeRemoval reached) {
+    if (!reached.claim()) {
+      throw CommandException.failed(
+          "Another hubcap command is at work on node %s. Wait for that to end.".formatted(node));
+    }
+    List<String> dependents = reached.dependents();
+    if (!dependents.isEmpty()) {
+      throw CommandException.failed(
+          "On node %s, first drop or change what depends on the schema hubcap: %s."
+              .formatted(node, String.join(", ", dependents)));
+    }
+  }
+
+  private boolean isMember() {
+    return member != null && !member.left();
+  }
+
+  private boolean canDrain() {
+    return member != null
+        && !member.left()
+        && member.failure() == null
+        && database != null
+        && database.canSend()
+        && connectors.status(Stage.CAPTURE, node).state() != StageState.ABORTED;
+  }
+
+  /** A removal that was killed may have stopped or deleted the connectors. */
+  private void drain() {
+    NodeSettings settings = deployment.node(node).orElseThrow();
+    connectors.register(settings);
+    connectors.resume(Stage.CAPTURE, node);
+    router.send(List.of(new RouterCommand.Propagate(node, false)), deadline);
+    new Barrier(deployment, router, deadline, false).pass(List.of(settings), List.of());
+  }
+
+  private void leave() {
+    TopicSetup.awaitConsumed(deployment, node, deadline);
+    router.send(List.of(new RouterCommand.Leave(node)), deadline);
+    // The answer to this one comes from a task that has never read the node's topic.
+    router.send(List.of(new RouterCommand.Propagate(node, false)), deadline);
+    router.until(
+        state -> state.member(node).filter(left -> left.routed() >= left.accepted()).isPresent(),
+        deadline,
+        () -> "The router is still sending the changes of %s.".formatted(node));
+  }
+
+  @Override
+  public void close() {
+    if (database != null) {
+      database.close();
+    }
+  }
+}

@@ -1,0 +1,211 @@
+package dev.hubcap.cli.operations;
+
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.pipeline.CommandException;
+import dev.hubcap.cli.pipeline.Connectors;
+import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Endpoints;
+import dev.hubcap.cli.pipeline.RouterLink;
+import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.StageState;
+import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.databases.Progress;
+import dev.hubcap.databases.postgres.CopyOrder;
+import dev.hubcap.databases.postgres.FirstCopy;
+import dev.hubcap.databases.postgres.NodeMonitor;
+import dev.hubcap.databases.postgres.PendingRemovals;
+import dev.hubcap.databases.postgres.TableCopy;
+import dev.hubcap.schemas.Dictionary;
+import dev.hubcap.schemas.RuleException;
+import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.ChangeReader;
+import dev.hubcap.schemas.records.RoutedRecord;
+import dev.hubcap.schemas.records.RouterState;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * One spoke's copy, in step with the router. It holds the spoke's apply from its making on.
+ *
+ * <p>The order is what makes a copy exact. The router already sends to the spoke, the hub then
+ * applies all that was routed before, and only then is the snapshot taken. So whatever the snapshot
+ * lacks is on the spoke's topic.
+ */
+final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss.SSS'Z'").withZone(ZoneOffset.UTC);
+
+  private final Deployment deployment;
+  private final NodeSettings spoke;
+  private final CopyOrder order;
+  private final RouterLink router;
+  private final TopicReader topics;
+  private final String topic;
+  private final boolean newcomer;
+  private final boolean stuck;
+  private final FirstCopy copy;
+
+  SpokeCopy(
+      Deployment deployment,
+      NodeSettings spoke,
+      CopyOrder order,
+      boolean newcomer,
+      TopicReader topics) {
+    this.deployment = deployment;
+    this.spoke = spoke;
+    this.order = order;
+    this.topics = topics;
+    this.router = new RouterLink(deployment, topics);
+    this.topic = new Topics(deployment.name()).apply(spoke.name());
+    this.newcomer = newcomer;
+    this.stuck = !newcomer && order.replacesNode() && isStuck();
+    this.copy = FirstCopy.begin(Endpoints.of(spoke));
+  }
+
+  /** Holds writes to the tables, and returns once the router has all the earlier ones. */
+  void holdWrites(List<TableCopy> tables) {
+    copy.holdWrites(tables);
+    barrier().pass(List.of(spoke), List.of());
+  }
+
+  void run(int jobs, PrintWriter progress) {
+    NodeSettings hub = deployment.hub();
+    tellRouter(deployment, new Change.Copying(spoke.name(), false));
+    if (stuck) {
+      copy.restartApplyAt(endOfTopic());
+    }
+    // A spoke that has itself just dropped a table must not get it back.
+    barrier().pass(newcomer ? List.of(hub) : List.of(spoke, hub), List.of(hub));
+    Path saveIn =
+        deployment
+            .dataDir()
+            .resolve("saved")
+            .resolve(spoke.name() + "-" + STAMP.format(Instant.now()));
+    FirstCopy.Result result;
+    try (ProgressBar bar = new ProgressBar(spoke.name(), progress)) {
+      result = copy.copyFrom(Endpoints.of(hub), order, jobs, saveIn, this, bar);
+    } catch (RuleException e) {
+      throw CommandException.failed(
+          "Nothing was copied to %s. %s".formatted(spoke.name(), e.getMessage()));
+    }
+    progress.println(spoke.name() + ": " + inWords(result, saveIn));
+  }
+
+  private static String inWords(FirstCopy.Result result, Path saved) {
+    return String.format(
+            Locale.ROOT, "copied %,d rows in %d tables", result.rows(), result.copiedTables())
+        + clause(result.resumedRows(), "%,d of them were there from an earlier attempt")
+        + clause(result.keptTables(), "kept %,d tables as they were")
+        + clause(result.sentRows(), "sent %,d rows of its own to the other nodes")
+        + clause(result.savedRows(), "saved %,d overwritten or deleted rows in ")
+        + (result.savedRows() == 0 ? "" : saved);
+  }
+
+  private static String clause(long count, String words) {
+    return count == 0 ? "" : "; " + String.format(Locale.ROOT, words, count);
+  }
+
+  /**
+   * The router forgets no row until it hears this, and then has the spoke check them all. It must
+   * have routed all that the snapshot holds before the spoke can build on any of it.
+   */
+  @Override
+  public void snapshotTaken() {
+    tellRouter(deployment, new Change.Copying(spoke.name(), true));
+    barrier().pass(List.of(deployment.hub()), List.of());
+  }
+
+  @Override
+  public void readPending(Progress applied, PendingRemovals into) {
+    Dictionary dictionary = new Dictionary(topics.registry(), deployment.name());
+    ChangeReader reader = new ChangeReader();
+    topics.forEachRouted(
+        topic,
+        applied.resumeOffset(),
+        record ->
+            record.chunks().stream()
+                .filter(routed -> routed.scn() > applied.scn())
+                .flatMap(routed -> reader.read(routed.chunk()).stream())
+                .forEach(change -> note(change, dictionary, into)));
+  }
+
+  private static void note(Change change, Dictionary dictionary, PendingRemovals into) {
+    if (change instanceof Change.RowChange row) {
+      into.add(dictionary.version(row.table()), row.before(), row.after());
+    } else if (change instanceof Change.Correction correction) {
+      into.add(dictionary.version(correction.table()), correction.expected(), correction.agreed());
+    } else if (change instanceof Change.Truncate truncate) {
+      truncate.tables().forEach(table -> into.addTruncation(dictionary.version(table)));
+    }
+  }
+
+  /** Whether apply has aborted, or will at the gap that it comes to next. */
+  private boolean isStuck() {
+    if (new Connectors(deployment).status(Stage.APPLY, spoke.name()).state()
+        == StageState.ABORTED) {
+      return true;
+    }
+    long lastSent = lastSent();
+    try (NodeMonitor node = NodeMonitor.open(Endpoints.of(spoke), deployment.name(), "init")) {
+      Progress applied = node.progress();
+      return topics.routed(topic, applied.resumeOffset(), 1).stream()
+              .mapToLong(read -> read.value().previous())
+              .findFirst()
+              .orElse(lastSent)
+          > applied.scn();
+    }
+  }
+
+  /** A place between two transactions, with nothing before it that is routed later than now. */
+  private Progress endOfTopic() {
+    return Deadline.in(Initializer.STEP_LIMIT)
+        .until(
+            () -> {
+              long end = topics.endOf(topic);
+              RouterState state = barrier().pass(List.of(deployment.hub()), List.of());
+              List<TopicReader.Read<RoutedRecord>> next = topics.routed(topic, end, 1);
+              if (next.isEmpty()) {
+                return Optional.of(
+                        new Progress(state.member(spoke.name()).orElseThrow().lastSent(), end, 0))
+                    .filter(unused -> state.sending() == null);
+              }
+              RoutedRecord record = next.get(0).value();
+              return Optional.of(new Progress(record.previous(), end, 0))
+                  .filter(unused -> record.chunks().get(0).chunk().index() == 0);
+            },
+            () -> "A large transaction is still going out to " + spoke.name() + ".");
+  }
+
+  private long lastSent() {
+    return router
+        .state(Deadline.in(Initializer.STEP_LIMIT))
+        .member(spoke.name())
+        .orElseThrow()
+        .lastSent();
+  }
+
+  /** Through the hub's log, and so in order with the hub's own changes. */
+  static void tellRouter(Deployment deployment, Change change) {
+    try (NodeMonitor hub =
+        NodeMonitor.open(Endpoints.of(deployment.hub()), deployment.name(), "init")) {
+      hub.report(change);
+    }
+  }
+
+  private Barrier barrier() {
+    return new Barrier(deployment, router, Deadline.in(Initializer.STEP_LIMIT), true);
+  }
+
+  @Override
+  public void close() {
+    copy.close();
+  }
+}

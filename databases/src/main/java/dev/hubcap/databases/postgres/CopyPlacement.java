@@ -1,0 +1,167 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.TableView;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The last step of a copy, in the spoke's open transaction: definitions, and rows from the stages.
+ */
+final class CopyPlacement {
+  private final HubSnapshot hub;
+  private final Session spoke;
+  private final List<TableCopy> tables;
+  private final Map<String, Stage> stages = new HashMap<>();
+  private final SavedCopies saved;
+  private final Catalog catalog;
+  private final DdlReplay ddl;
+  private final Map<String, List<String>> addedColumns = new HashMap<>();
+  private final List<StagedRows> merged = new ArrayList<>();
+
+  CopyPlacement(
+      HubSnapshot hub,
+      Session spoke,
+      List<TableCopy> tables,
+      List<Stage> stages,
+      SavedCopies saved) {
+    this.hub = hub;
+    this.spoke = spoke;
+    this.tables = tables;
+    stages.forEach(stage -> this.stages.put(stage.copy().id(), stage));
+    this.saved = saved;
+    this.catalog = new Catalog(spoke);
+    this.ddl = new DdlReplay(spoke);
+  }
+
+  /** Returns how many rows it sent to the other nodes. */
+  long place(boolean withObjects, PendingRemovals pending) {
+    ShortLocks.lockAll(
+        spoke,
+        tables.stream()
+            .filter(table -> !table.live() && table.method() != TableCopy.Method.CREATE)
+            .map(table -> table.target().name())
+            .toList(),
+        "ACCESS EXCLUSIVE");
+    tables.forEach(this::requireNothingToLose);
+    List<TableDescription> plainSequences =
+        hub.plainSequences().stream()
+            .filter(sequence -> !catalog.exists(sequence.tableName()))
+            .toList();
+    plainSequences.forEach(ddl::provide);
+    tables.forEach(this::define);
+    tables.forEach(table -> fill(table, pending));
+    // A table that was there can have deferred checks, and cannot be altered while they wait.
+    spoke.execute("SET CONSTRAINTS ALL IMMEDIATE");
+    List<TableCopy> replicated =
+        tables.stream().filter(table -> table.method() != TableCopy.Method.WITHHOLD).toList();
+    ddl.takeRetiredIds(hub.session());
+    replicated.stream().filter(TableCopy::live).map(this::atHub).forEach(ddl::adopt);
+    ddl.finishNew(replicated.stream().filter(this::needsFinishing).map(this::atHub).toList());
+    replicated.stream().filter(table -> !table.live()).map(this::atHub).forEach(ddl::adopt);
+    // Keys from before the hub's sequences were strided lie in the spoke's lane too.
+    Stream.concat(replicated.stream().map(this::atHub), plainSequences.stream())
+        .flatMap(TableDescription::sequences)
+        .distinct()
+        .forEach(sequence -> ddl.followSequence(sequence, hub.nextFree(sequence)));
+    return merged.stream().mapToLong(StagedRows::sendSpared).sum();
+  }
+
+  private TableDescription atHub(TableCopy table) {
+    return hub.table(table.id());
+  }
+
+  private boolean needsFinishing(TableCopy table) {
+    return table.live() || table.method() == TableCopy.Method.CREATE;
+  }
+
+  /** The application may have written to the table since it was last looked at. */
+  private void requireNothingToLose(TableCopy table) {
+    TableName name = table.target().name();
+    if ((table.method() == TableCopy.Method.FILL
+            && !table.live()
+            && !TableContents.isEmpty(spoke, name))
+        || (table.method() == TableCopy.Method.TAKE_OVER
+            && !TableContents.haveSameRows(hub.session(), spoke, name))) {
+      throw TableContents.otherRows(spoke.node(), table.source().name()).asRefusal();
+    }
+  }
+
+  private void define(TableCopy table) {
+    Stage stage = stages.get(table.id());
+    if (stage != null && stage.direct()) {
+      unveil(stage);
+    } else if (table.method() == TableCopy.Method.CREATE) {
+      ddl.create(atHub(table));
+    } else if (table.method() == TableCopy.Method.WITHHOLD) {
+      withhold(catalog.find(table.id()).orElseThrow().tableName());
+    } else {
+      if (table.live()) {
+        TableDescription here =
+            catalog.find(table.id()).orElseGet(() -> catalog.describe(table.target().name()));
+        ddl.provide(atHub(table));
+        addedColumns.put(
+            table.id(), new TableShaping(spoke).shape(here, atHub(table), table.target()));
+      }
+      new PostgresErrorQueue(spoke).supersede(table.id());
+    }
+  }
+
+  private void unveil(Stage stage) {
+    TableDescription table = stage.hubTable();
+    ddl.provide(table);
+    spoke.execute(
+        "DROP TRIGGER IF EXISTS guard_writes ON %1$s; ALTER TABLE %1$s SET SCHEMA %2$s; ALTER TABLE %2$s.%3$s RENAME TO %4$s"
+            .formatted(
+                stage.sqlName(), Sql.name(table.schema()), stage.name(), Sql.name(table.name())));
+    spoke.update("SELECT hubcap.hand_over('TABLE', ?, ?)", table.sqlName(), table.owner());
+  }
+
+  private void withhold(TableName table) {
+    saved.save(table, "SELECT * FROM ONLY " + Sql.name(table));
+    new TableShaping(spoke).dropReferences(table);
+    OwnersWrites.run(spoke, table, "DELETE FROM ONLY " + Sql.name(table));
+    spoke.update(
+        "SELECT hubcap.release(" + Catalog.OID_BY_NAME + ")", table.schema(), table.table());
+  }
+
+  private void fill(TableCopy table, PendingRemovals pending) {
+    Stage stage = stages.get(table.id());
+    if (stage == null || stage.direct()) {
+      return;
+    }
+    StagedRows rows = new StagedRows(spoke, stage);
+    TableVersion target = table.target();
+    TableView view = table.view();
+    List<String> added = addedColumns.getOrDefault(table.id(), List.of());
+    List<String> own = view == null ? List.of() : without(view.ownColumns(), added);
+    if (table.method() == TableCopy.Method.MERGE) {
+      rows.pair(own);
+      rows.spare(row -> !pending.take(target, row));
+      saved.save(target.name(), rows.outvoted());
+      rows.takeDifferences(own, List.of());
+      merged.add(rows);
+    } else if (table.method() == TableCopy.Method.REALIGN) {
+      rows.pair(own);
+      if (view != null) {
+        rows.spare(view::mayKeep);
+      }
+      // Some may never have left the spoke, under the rules that held before.
+      saved.save(target.name(), rows.doomed());
+      rows.takeDifferences(own, view == null ? List.of() : without(target.columnNames(), added));
+    } else {
+      if (table.method() == TableCopy.Method.REPLACE) {
+        OwnersWrites.run(spoke, target.name(), "DELETE FROM ONLY " + Sql.name(target.name()));
+      }
+      rows.insertAll();
+    }
+  }
+
+  private static List<String> without(List<String> names, List<String> others) {
+    return names.stream().filter(name -> !others.contains(name)).toList();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.TableView;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The rules through which a spoke gets the hub's rows.
+ *
+ * @param views gives none for a table that passes whole
+ * @param fingerprints of all that is said of each pattern of tables
+ */
+public record CopyRules(
+    Function<TableVersion, Optional<TableView>> views, Map<String, String> fingerprints) {
+
+  /** The form in which the node remembers them. */
+  String stored() {
+    return Json.write(new TreeMap<>(fingerprints));
+  }
+
+  /** For a table that was made by DDL, and so has no fingerprint of its own. */
+  boolean haveChangedFor(TableName table, String stored) {
+    Map<?, ?> before = Json.read(stored, Map.class);
+    return Stream.concat(before.keySet().stream(), fingerprints.keySet().stream())
+        .map(String::valueOf)
+        .filter(pattern -> matches(pattern, table))
+        .anyMatch(pattern -> !Objects.equals(before.get(pattern), fingerprints.get(pattern)));
+  }
+
+  private static boolean matches(String pattern, TableName table) {
+    return table.toString().matches("(?s)" + Pattern.quote(pattern).replace("*", "\\E.*\\Q"));
+  }
+}
