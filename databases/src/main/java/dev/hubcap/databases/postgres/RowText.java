@@ -105,21 +105,13 @@ final class RowText {
             Sql.names(table.columns().stream().map(TargetTable.Column::name).toList()));
   }
 
-  /** Takes every column. The fills are the values of the absent ones. */
+  /** Takes every column. The fills are SQL for the values of the absent ones. */
   String insert(List<String> fills, int count) {
-    return insertFrom(
-        table.columns().isEmpty()
-            ? "pg_catalog.generate_series(1, " + count + ")"
-            : values(table.allPlaces(), ""),
-        fills);
-  }
-
-  /** The source has the texts as {@code v.cN}. Fills are SQL, for the first absent columns. */
-  String insertFrom(String source, List<String> fills) {
-    List<String> names =
+    String source = table.columns().isEmpty() ? "pg_catalog.generate_series(1, " + count + ")" : values(table.allPlaces(), "");
+List<String> names =
         Stream.concat(
                 table.columns().stream().map(TargetTable.Column::name),
-                table.absent().stream().limit(fills.size()).map(TargetTable.Absent::name))
+                table.absent().stream().map(TargetTable.Absent::name))
             .toList();
     return "INSERT INTO %s %s OVERRIDING SYSTEM VALUE SELECT %s FROM %s"
         .formatted(

@@ -30,35 +30,29 @@ final class TableAccess {
 
   /** Locks the table against DDL that could give it code. */
   static TableAccess claim(Session session, TargetTable table) {
-    return claim(session, table, table.columns().size(), true);
-  }
+    return claim(session, table, table.columns().size());
+ }
 
-  /** For a long load beside others, which cannot all hold off DDL. */
-  static TableAccess claimForLoading(Session session, TargetTable table) {
-    return claim(session, table, table.columns().size(), false);
-  }
-
-  /** For statements that evaluate the table's expressions themselves. */
+/** For statements that evaluate the table's expressions themselves. */
   static TableAccess claimGuarded(Session session, TargetTable table) {
-    return claim(session, table, -1, false);
+    return claim(session, table, -1);
   }
 
   private static TableAccess claim(
-      Session session, TargetTable table, int columnCount, boolean holdsOffDdl) {
+      Session session, TargetTable table, int columnCount) {
     return new TableAccess(
         session,
         table.name(),
         session
             .first(
-                "SELECT * FROM hubcap.claim_table(?, ?, ?, ?) WHERE actor IS NOT NULL",
+                "SELECT * FROM hubcap.claim_table(?, ?, ?) WHERE actor IS NOT NULL",
                 row -> new Guard(row.getString(1), row.getString(2), row.getString(3)),
                 Sql.name(table.name()),
                 columnCount,
                 table.columns().stream()
                     .flatMap(column -> Stream.of(column.type(), column.baseType()))
                     .distinct()
-                    .toArray(String[]::new),
-                holdsOffDdl)
+                    .toArray(String[]::new))
             .orElse(null));
   }
 

@@ -68,7 +68,7 @@ END $$;
 -- Locks a table for writing, and says as whom to work on it: NULL for Hubcap's own user. Takes what
 -- the caller's statements name, since a column that they leave out would run its default.
 CREATE OR REPLACE FUNCTION hubcap.claim_table(
-  name text, column_count int, type_names text[], holds_off_ddl boolean, OUT actor text, OUT write_path text, OUT read_path text)
+  name text, column_count int, type_names text[], OUT actor text, OUT write_path text, OUT read_path text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   entry pg_class;
@@ -78,7 +78,7 @@ BEGIN
   EXECUTE format('LOCK ONLY %s IN ROW EXCLUSIVE MODE', name);
   SELECT * INTO STRICT entry FROM pg_class WHERE oid = name::regclass;
   -- Some DDL gets past that lock, and so shares this one: see hubcap.on_start_note_path.
-  IF holds_off_ddl AND NOT (SELECT rolsuper OR rolname = session_user FROM pg_roles WHERE oid = entry.relowner) THEN
+  IF NOT (SELECT rolsuper OR rolname = session_user FROM pg_roles WHERE oid = entry.relowner) THEN
     guarded := NOT pg_try_advisory_xact_lock(1752523363, 1) OR to_regclass(name) IS DISTINCT FROM entry.oid;
   END IF;
   types := hubcap.types_in(entry.oid);
