@@ -78,7 +78,7 @@ class RightsIT {
   }
 
   @Test
-  void aTablesCodeRunsAsItsOwnerInDdlWritesAndTruncation() {
+  void aTablesCodeRunsAsItsOwnerInDdlWritesTruncationAndACopy() {
     asRole(
         hub,
         """
@@ -110,6 +110,11 @@ class RightsIT {
         "ALTER TABLE checked ADD m int DEFAULT mine(4) CHECK (mine(m) = 4)",
         "CREATE INDEX ON checked (mine(n))",
         "TRUNCATE partial");
+    cluster.settle();
+    s1.executeLocally("DELETE FROM plain.bag");
+    cluster
+        .hubcap("instantiate", "s1", "--table", "plain.bag", "--existing", "replace")
+        .succeeded();
     cluster.settle();
 
     for (Node node : cluster.nodes()) {

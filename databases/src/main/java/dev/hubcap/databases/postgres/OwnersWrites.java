@@ -18,7 +18,7 @@ final class OwnersWrites {
   /** Row security that is forced on the owner is lifted meanwhile. */
   static void run(Session session, TableName table, String sql) {
     session.update(
-        "SELECT hubcap.run_as(pg_get_userbyid(relowner), 'pg_catalog, pg_temp', ARRAY[?::text], NULL, false, oid) FROM pg_class WHERE oid = "
+        "SELECT hubcap.run_as(pg_get_userbyid(relowner), hubcap.path_of(relowner, relnamespace), ARRAY[?::text], NULL, false, oid) FROM pg_class WHERE oid = "
             + Catalog.OID_BY_NAME,
         sql,
         table.schema(),

@@ -107,8 +107,11 @@ final class RowText {
 
   /** Takes every column. The fills are SQL for the values of the absent ones. */
   String insert(List<String> fills, int count) {
-    String source = table.columns().isEmpty() ? "pg_catalog.generate_series(1, " + count + ")" : values(table.allPlaces(), "");
-List<String> names =
+    String source =
+        table.columns().isEmpty()
+            ? "pg_catalog.generate_series(1, " + count + ")"
+            : values(table.allPlaces(), "");
+    List<String> names =
         Stream.concat(
                 table.columns().stream().map(TargetTable.Column::name),
                 table.absent().stream().map(TargetTable.Absent::name))

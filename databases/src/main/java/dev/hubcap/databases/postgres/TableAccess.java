@@ -31,15 +31,14 @@ final class TableAccess {
   /** Locks the table against DDL that could give it code. */
   static TableAccess claim(Session session, TargetTable table) {
     return claim(session, table, table.columns().size());
- }
+  }
 
-/** For statements that evaluate the table's expressions themselves. */
+  /** For statements that evaluate the table's expressions themselves. */
   static TableAccess claimGuarded(Session session, TargetTable table) {
     return claim(session, table, -1);
   }
 
-  private static TableAccess claim(
-      Session session, TargetTable table, int columnCount) {
+  private static TableAccess claim(Session session, TargetTable table, int columnCount) {
     return new TableAccess(
         session,
         table.name(),

@@ -1,20 +1,22 @@
 package dev.hubcap.databases.postgres;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import dev.hubcap.it.harness.Cluster;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.hubcap.cli.embedded.EmbeddedDatabase;
-import java.util.List;
-import dev.hubcap.it.harness.Node;
-import dev.hubcap.databases.NodeAddress;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.TableName;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hubcap.cli.embedded.EmbeddedDatabase;
+import dev.hubcap.databases.NodeAddress;
+import dev.hubcap.it.harness.Cluster;
+import dev.hubcap.it.harness.Node;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Which tables are guarded, and what the hub works out for a new row. Nothing here commits. */
 class TableAccessIT {
   private final Node hub = Cluster.shared().get("hub");
@@ -81,26 +83,36 @@ class TableAccessIT {
           "who?" text DEFAULT current_user, padded numeric(4, 2) DEFAULT 1) PARTITION BY RANGE (n);
         CREATE TABLE kept.t PARTITION OF kept.p DEFAULT; RESET ROLE
         """);
-    List<String> columns = List.of("n", "counted", "identified", "typed", "plain", "who?", "padded");
+    List<String> columns =
+        List.of("n", "counted", "identified", "typed", "plain", "who?", "padded");
 
     // The sequences step by the number of lanes.
-    assertThat(NewRowValues.of(session, TargetTable.named(session, new TableName("kept", "t"), columns), columns.subList(1, 7), 2))
+    assertThat(
+            NewRowValues.of(
+                session,
+                TargetTable.named(session, new TableName("kept", "t"), columns),
+                columns.subList(1, 7),
+                2))
         .containsExactly(
-            Row.ofText(null, "1", "1", "7", null, "keeper", "1.00"), Row.ofText(null, "65", "65", "7", null, "keeper", "1.00"));
+            Row.ofText(null, "1", "1", "7", null, "keeper", "1.00"),
+            Row.ofText(null, "65", "65", "7", null, "keeper", "1.00"));
   }
 
   @Test
   void aRoleThatTheNodeLacksIsRefusedWithTheWayToMendIt() {
     session.execute("RESET ROLE");
 
-    assertThatThrownBy(() -> new RoleRunner(session).execute("No one", "SELECT")).hasMessageContaining("CREATE ROLE \"No one\";");
+    assertThatThrownBy(() -> new RoleRunner(session).execute("No one", "SELECT"))
+        .hasMessageContaining("CREATE ROLE \"No one\";");
   }
 
   private TableAccess claim(String table) {
-    return TableAccess.claim(session, TargetTable.named(session, new TableName("kept", table), List.of("n")));
+    return TableAccess.claim(
+        session, TargetTable.named(session, new TableName("kept", table), List.of("n")));
   }
 
   private Session open() {
-    return Session.open(new NodeAddress("hub", hub.url(), EmbeddedDatabase.USER, hub.server().password()), "test");
+    return Session.open(
+        new NodeAddress("hub", hub.url(), EmbeddedDatabase.USER, hub.server().password()), "test");
   }
 }
