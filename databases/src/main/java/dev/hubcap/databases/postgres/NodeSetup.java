@@ -267,7 +267,7 @@ public final class NodeSetup implements AutoCloseable {
     for (List<TableName> left = unadopted(); !left.isEmpty(); left = unadopted()) {
       left.forEach(table -> underShortLocks("table " + table, () -> catalog.adopt(table)));
     }
-    session.execute("UPDATE hubcap.node SET ready = true");
+    session.execute("SELECT hubcap.survey_objects(); UPDATE hubcap.node SET ready = true");
   }
 
   public void watchDdl() {
@@ -291,6 +291,7 @@ public final class NodeSetup implements AutoCloseable {
                             oid));
               }
             });
+    session.execute("SELECT hubcap.survey_objects()");
   }
 
   private List<TableName> unadopted() {

@@ -237,6 +237,10 @@ public final class PostgresTarget implements ApplyTarget {
   public void define(List<String> steps) {
     tables.clear();
     definitionsSeen = "";
+    if (ObjectReplay.takes(steps)) {
+      withNothingDeferred(() -> new ObjectReplay(session).replay(steps));
+      return;
+    }
     withNothingDeferred(
         () ->
             new DdlReplay(session)

@@ -74,6 +74,13 @@ public final class Scripts {
                 "sequences",
                 "copy",
                 "remove",
+                "objects",
+                "objects-grants",
+                "objects-describe",
+                "objects-steps",
+                "objects-changes",
+                "objects-watch",
+                "objects-copy",
                 "access")
             .map(Scripts::resource)
             .collect(joining("\n"));

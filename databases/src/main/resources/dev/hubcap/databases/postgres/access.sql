@@ -38,7 +38,7 @@ BEGIN
   LOOP
     EXECUTE format('CREATE TRIGGER guard_writes BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %1$s
       EXECUTE FUNCTION hubcap.guard_writes(%2$L); ALTER TABLE %1$s ENABLE ALWAYS TRIGGER guard_writes', rel, writer);
-    IF rel IN ('hubcap.replicated'::regclass, 'hubcap.sequence'::regclass) THEN
+    IF rel IN ('hubcap.replicated'::regclass, 'hubcap.sequence'::regclass, 'hubcap.known_object'::regclass) THEN
       EXECUTE format('CREATE CONSTRAINT TRIGGER note_last_change AFTER INSERT OR UPDATE OR DELETE ON %1$s
         INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hubcap.note_last_change();
         ALTER TABLE %1$s ENABLE ALWAYS TRIGGER note_last_change', rel);

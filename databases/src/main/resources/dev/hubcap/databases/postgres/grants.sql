@@ -16,8 +16,16 @@ BEGIN
            ELSE format('GRANT %s TO %I', relowner::regrole, replicator) END
     FROM tables WHERE NOT pg_has_role(replicator, relowner, 'USAGE')
     UNION
-    SELECT format('GRANT USAGE, CREATE ON SCHEMA %I TO %I', nspname, replicator) FROM pg_namespace
+    SELECT format('GRANT USAGE, CREATE ON SCHEMA %I TO %I WITH GRANT OPTION', nspname, replicator) FROM pg_namespace
     WHERE nspname NOT IN ('hubcap', 'information_schema') AND nspname !~ '^pg_'
+    UNION
+    -- Changes to other objects are replayed as the roles that own them, too.
+    SELECT format('GRANT %I TO %I', rolname, replicator)
+    FROM (SELECT relowner, relnamespace FROM pg_class WHERE relkind IN ('v', 'm', 'S') UNION SELECT proowner, pronamespace FROM pg_proc
+          UNION SELECT typowner, typnamespace FROM pg_type WHERE typtype IN ('d', 'e', 'r') UNION SELECT nspowner, oid FROM pg_namespace) owned(owner, home)
+    JOIN pg_roles r ON r.oid = owner JOIN pg_namespace n ON n.oid = home
+    WHERE NOT rolsuper AND rolname !~ '^pg_' AND nspname !~ '^pg_' AND NOT pg_has_role(replicator, owner, 'USAGE')
+      AND nspname LIKE ANY (SELECT split_part(unnest(@INCLUDE@), E'\n', 1)) AND nspname || E'\n' NOT LIKE ALL (@EXCLUDE@)
     UNION
     SELECT format('ALTER ROLE %I BYPASSRLS', replicator) FROM tables WHERE relforcerowsecurity
   LOOP

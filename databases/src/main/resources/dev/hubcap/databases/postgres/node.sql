@@ -67,6 +67,8 @@ BEGIN
   FOR watcher IN SELECT * FROM (VALUES
     ('hubcap_ddl', 'ddl_command_end', 'on_ddl'),
     ('hubcap_drop', 'sql_drop', 'on_drop'),
+    ('hubcap_objects_1_ddl', 'ddl_command_end', 'note_object_role'), ('hubcap_objects_2_ddl', 'ddl_command_end', 'on_object_ddl'),
+    ('hubcap_objects_1_drop', 'sql_drop', 'note_object_role'), ('hubcap_objects_2_drop', 'sql_drop', 'on_object_drop'),
     ('hubcap_rewrite', 'table_rewrite', 'on_rewrite'),
     ('hubcap_note_path', 'ddl_command_start', 'on_start_note_path'),
     ('hubcap_refuse_detach', $on$ddl_command_start WHEN TAG IN ('ALTER TABLE')$on$, 'on_start_refuse_detach')) w(name, event, handler)

@@ -113,10 +113,6 @@ BEGIN
       HINT = 'Stop its use, name it in sequences.exclude and run hubcap init. Alter it on the hub, take it out of the list, and run hubcap init again.';
   END IF;
   IF seq::regclass::text <> format('%I.%I', was.description ->> 'schema', was.description ->> 'name') THEN
-    IF NOT hubcap.stays_local() THEN
-      RAISE EXCEPTION 'Hubcap cannot replicate renaming or moving the sequence %', seq::regclass
-        USING ERRCODE = 'feature_not_supported', HINT = hubcap.way_out();
-    END IF;
     UPDATE hubcap.sequence SET description = hubcap.describe_sequence(seq) WHERE seqid = seq;
   END IF;
   IF restarts_elsewhere OR altered.seqincrement = was.step OR (hubcap.sequence_state(seq)).astray THEN
@@ -140,7 +136,7 @@ BEGIN
   END IF;
 END $$;
 
--- The event trigger's part. A new sequence that no column owns is sent; others go with their table.
+-- The event trigger's part. It keeps the lanes, and objects-watch.sql tells other nodes.
 CREATE OR REPLACE FUNCTION hubcap.note_sequences(command text, touched oid[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -158,10 +154,7 @@ BEGIN
     IF command IN ('CREATE TABLE', 'CREATE SCHEMA') AND NOT hubcap.is_applying() THEN
       PERFORM hubcap.undo_copied_stride(seq);
     END IF;
-    CONTINUE WHEN NOT hubcap.start_striding(seq);
-    IF command LIKE 'CREATE %' AND NOT EXISTS (SELECT FROM hubcap.sequence_column WHERE seqid = seq AND owned) THEN
-      PERFORM hubcap.send_sequence(command, 'CREATE_SEQUENCE', seq, hubcap.describe_sequence(seq));
-    END IF;
+    PERFORM hubcap.start_striding(seq);
   END LOOP;
 END $$;
 

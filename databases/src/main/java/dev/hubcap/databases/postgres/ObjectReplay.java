@@ -1,0 +1,277 @@
+package dev.hubcap.databases.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.postgres.ObjectStep.Alteration;
+import dev.hubcap.databases.postgres.ObjectStep.Comment;
+import dev.hubcap.databases.postgres.ObjectStep.Definition;
+import dev.hubcap.databases.postgres.ObjectStep.Need;
+import dev.hubcap.schemas.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes, changes and drops everything but tables in one node, for apply and for a copy alike. What
+ * is done already is passed over: a CASCADE arrives by two ways, and two nodes may run one
+ * migration. See ObjectsIT.
+ */
+final class ObjectReplay {
+  private final Session session;
+  private final Catalog catalog;
+  private final NodeObjects objects;
+  private final boolean mayLackTables;
+  private final Map<String, Optional<TableDescription>> tables = new HashMap<>();
+
+  ObjectReplay(Session session) {
+    this(new NodeObjects(session), session.holds("reshapes <> '[]' FROM hubcap.ddl_policy"));
+  }
+
+  /** Where the node may lack tables or columns, what needs them is left out. */
+  ObjectReplay(NodeObjects objects, boolean mayLackTables) {
+    this.session = objects.session();
+    this.catalog = new Catalog(session);
+    this.objects = objects;
+    this.mayLackTables = mayLackTables;
+  }
+
+  /** Whether the steps of one record are for this class. */
+  static boolean takes(List<String> steps) {
+    return !steps.isEmpty()
+        && Json.read(steps.get(0), JsonNode.class).path("action").asText().startsWith("OBJECT");
+  }
+
+  void replay(List<String> texts) {
+    List<ObjectStep> steps = texts.stream().map(text -> Json.read(text, ObjectStep.class)).toList();
+    List<ObjectStep> wanted = steps.stream().filter(step -> !isLeftOut(step)).toList();
+    List<ObjectStep> drops = new ArrayList<>();
+    objects
+        .roles()
+        .require(
+            wanted.stream()
+                .filter(step -> step.action() != ObjectStep.Action.OBJECT_DROP)
+                .toList());
+    for (ObjectStep step : steps) {
+      switch (step.action()) {
+        case OBJECT -> {
+          if (wanted.contains(step)) {
+            change(step);
+            refresh(step);
+          } else {
+            dropOutdated(step);
+          }
+        }
+        case OBJECT_DROP -> drops.add(step);
+        case OBJECT_DEFAULTS -> new GrantReplay(objects).replayDefaults(step);
+      }
+    }
+    drop(drops);
+  }
+
+  boolean isLeftOut(ObjectStep step) {
+    ObjectAddress address = step.address();
+    return (address != null && address.tableId() != null && table(address.tableId()).isEmpty())
+        || !step.needs().stream().allMatch(this::isMet);
+  }
+
+  private boolean isMet(Need need) {
+    return table(need.tableId())
+        .filter(
+            table ->
+                !mayLackTables
+                    || (table.tableName().equals(new TableName(need.schema(), need.table()))
+                        && (need.column() == null
+                            || column(table, need.columnId()).equals(Optional.of(need.column())))))
+        .isPresent();
+  }
+
+  private Optional<TableDescription> table(String id) {
+    return tables.computeIfAbsent(id, mayLackTables ? catalog::find : catalog::replicated);
+  }
+
+  private static Optional<String> column(TableDescription table, @Nullable String id) {
+    return table.columns().stream()
+        .filter(column -> column.id().equals(id))
+        .map(TableDescription.Column::name)
+        .findFirst();
+  }
+
+  private ObjectAddress here(ObjectAddress address) {
+    return Optional.ofNullable(address.tableId())
+        .flatMap(this::table)
+        .map(table -> address.at(table.tableName()))
+        .orElse(address);
+  }
+
+  /** All of a step but the refresh. */
+  void change(ObjectStep step) {
+    ObjectAddress address = here(requireNonNull(step.address()));
+    if (step.formerly() != null) {
+      rename(step, here(step.formerly()), address);
+    }
+    Definition definition = step.definition();
+    Optional<ObjectState> found = objects.find(address);
+    if (found.isPresent() && !address.is(found.get().kind())) {
+      throw NodeException.refused(
+          "Node %s has something else in the place of the %s. Rename or drop it there under hubcap.tag_transaction, and try again."
+              .formatted(session.node(), address));
+    }
+    List<String> revisions = List.of();
+    if (found.isEmpty()) {
+      if (step.optional()) {
+        return;
+      }
+      if (definition == null) {
+        throw NodeException.refused(
+            "Node %s has no %s. Create it there under hubcap.tag_transaction and try again, or discard the change."
+                .formatted(session.node(), address));
+      }
+      objects.run(step.runner(), definition.statement());
+      revisions = List.of(definition.revision());
+    } else if (definition != null && (definition.replaces() || !step.optional())) {
+      revisions = new DefinitionReplay(objects).settle(step, definition, address, found.get());
+    }
+    for (Alteration alteration : step.alterations()) {
+      ObjectState state = objects.get(address);
+      if ((alteration.has() == null || state.has(alteration.has()))
+          && (alteration.lacks() == null || !state.has(alteration.lacks()))) {
+        objects.run(step.runner(), address.alterSetting(alteration.clause()));
+      }
+    }
+    if (step.owner() != null) {
+      handOver(step, step.owner(), address, found.isEmpty());
+    }
+    GrantReplay.Columns columns =
+        (id, name) ->
+            id == null || address.tableId() == null
+                ? Optional.of(name)
+                : table(address.tableId()).flatMap(table -> column(table, id));
+    new GrantReplay(objects).replay(step, address, columns);
+    comment(step, address, columns);
+    if (step.position() != null) {
+      session.update(
+          "SELECT hubcap.follow(" + Catalog.OID_BY_NAME + ", ?)",
+          address.schema(),
+          address.name(),
+          step.position());
+    }
+    objects.adopt(address, revisions);
+  }
+
+  private void rename(ObjectStep step, ObjectAddress formerly, ObjectAddress address) {
+    if (!objects.has(formerly)) {
+      return;
+    }
+    ObjectAddress moved = address.is("SCHEMA") ? formerly : formerly.inSchema(address.schema());
+    if (!moved.equals(formerly)) {
+      objects.run(step.runner(), formerly.alter("SET SCHEMA " + Sql.name(address.schema())));
+    }
+    if (!moved.name().equals(address.name())) {
+      objects.run(step.runner(), moved.alter("RENAME TO " + Sql.name(address.name())));
+    }
+  }
+
+  /** An object that this node had already is not taken from its owner for an administrator. */
+  private void handOver(ObjectStep step, RoleName owner, ObjectAddress address, boolean isNew) {
+    RoleName present = requireNonNull(objects.get(address).owner());
+    String wanted = objects.roles().acting(owner);
+    boolean keeps =
+        owner.administrator()
+            && !isNew
+            && (step.definition() != null
+                || (present.administrator() && !wanted.equals(owner.name())));
+    if (!keeps && !present.name().equals(wanted)) {
+      objects.run(step.runner(), address.alter("OWNER TO " + Sql.name(wanted)));
+    }
+  }
+
+  private void comment(ObjectStep step, ObjectAddress address, GrantReplay.Columns columns) {
+    List<String> statements = new ArrayList<>();
+    for (Comment comment : step.comments()) {
+      target(comment, address, columns)
+          .ifPresent(
+              target ->
+                  statements.add("COMMENT ON " + target + " IS " + Sql.literal(comment.text())));
+    }
+    if (!statements.isEmpty()) {
+      objects.run(step.runner(), String.join(";\n", statements));
+    }
+  }
+
+  /** Empty for a part of a table that this node's table does not have. */
+  private Optional<String> target(
+      Comment comment, ObjectAddress address, GrantReplay.Columns columns) {
+    String part = comment.part();
+    if (part == null) {
+      return Optional.of(address.sql());
+    }
+    String name = requireNonNull(comment.name());
+    if (part.equals("COLUMN")) {
+      return columns
+          .apply(comment.columnId(), name)
+          .map(column -> "COLUMN " + address.sqlName() + "." + Sql.name(column));
+    }
+    if (address.is("DOMAIN")) {
+      return Optional.of("CONSTRAINT " + Sql.name(name) + " ON " + address.sql());
+    }
+    return Optional.of(
+            part.equals("INDEX")
+                ? "INDEX " + Sql.name(new TableName(address.schema(), name))
+                : "CONSTRAINT " + Sql.name(name) + " ON " + address.sqlName())
+        .filter(unused -> objects.get(address).has().contains(part + " " + name));
+  }
+
+  /** Each node runs the view's query on its own rows. */
+  void refresh(ObjectStep step) {
+    if (step.refresh() == null) {
+      return;
+    }
+    ObjectAddress view = requireNonNull(step.address());
+    String how =
+        switch (step.refresh()) {
+          case WHOLE -> view.sqlName();
+          case CONCURRENT ->
+              (objects.get(view).populated() ? "CONCURRENTLY " : "") + view.sqlName();
+          case EMPTY -> view.sqlName() + " WITH NO DATA";
+        };
+    objects.run(
+        step.runner(),
+        "SET LOCAL row_security = on; REFRESH MATERIALIZED VIEW " + how,
+        step.path());
+  }
+
+  /** The object's new definition needs what this node lacks, and the old one must not live on. */
+  private void dropOutdated(ObjectStep step) {
+    ObjectAddress address = here(requireNonNull(step.address()));
+    if (step.definition() != null && step.definition().replaces() && objects.has(address)) {
+      objects.run(step.runner(), "DROP " + address.sql() + " CASCADE");
+    }
+  }
+
+  /** Those that one statement named go in one, since they may depend on each other. */
+  private void drop(List<ObjectStep> steps) {
+    for (ObjectStep step : steps) {
+      ObjectAddress address = here(requireNonNull(step.address()));
+      if (isLeftOut(step) || !objects.has(address)) {
+        continue;
+      }
+      String names =
+          step.cascade() || address.table() != null
+              ? address.sqlName()
+              : steps.stream()
+                  .map(other -> requireNonNull(other.address()))
+                  .filter(other -> other.is(address.kind()) && objects.has(other))
+                  .map(ObjectAddress::sqlName)
+                  .collect(joining(", "));
+      objects.run(
+          step.runner(),
+          "DROP " + address.kind() + " " + names + (step.cascade() ? " CASCADE" : ""));
+    }
+  }
+}
