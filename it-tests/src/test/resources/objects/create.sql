@@ -4,14 +4,15 @@ CREATE SCHEMA kinds_spare AUTHORIZATION objects_owner CREATE VIEW inside AS SELE
 SET search_path = kinds;
 GRANT USAGE ON SCHEMA kinds TO objects_reader, objects_clerk, objects_owner;
 COMMENT ON SCHEMA kinds IS 'It''s a \ schema';
-CREATE EXTENSION fuzzystrmatch VERSION '1.1';
+CREATE EXTENSION fuzzystrmatch;
+CREATE EXTENSION seg VERSION '1.1';
 CREATE COLLATION plain (locale = 'C');
 CREATE TYPE "Mood" AS ENUM ('sad', 'won''t say');
 CREATE TYPE size AS (w int, unit text COLLATE plain, spare int);
 CREATE TYPE span AS RANGE (subtype = float8, subtype_diff = float8mi);
 CREATE FUNCTION positive(n numeric) RETURNS boolean LANGUAGE sql IMMUTABLE RETURN n > 0;
 CREATE DOMAIN price AS numeric(8,2) DEFAULT 1 CONSTRAINT above CHECK (positive(VALUE));
-CREATE DOMAIN code AS varchar(5) NOT NULL CHECK (VALUE IN ('a', 'b'));
+CREATE DOMAIN code AS varchar(5) NOT NULL CHECK (VALUE <> '');
 CREATE SEQUENCE ticket AS int START 100 CACHE 2;
 CREATE SEQUENCE loose;
 CREATE TABLE item (id serial PRIMARY KEY, n int GENERATED ALWAYS AS IDENTITY, name text, mood "Mood", cost price CONSTRAINT cheap CHECK (cost < 999), extra int);

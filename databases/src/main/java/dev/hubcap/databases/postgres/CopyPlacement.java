@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The last step of a copy, in the spoke's open transaction: definitions, and rows from the stages.
@@ -39,7 +40,7 @@ final class CopyPlacement {
   }
 
   /** Returns how many rows it sent to the other nodes. */
-  long place(boolean withObjects, PendingRemovals pending) {
+  long place(@Nullable ObjectCopy objects, PendingRemovals pending) {
     ShortLocks.lockAll(
         spoke,
         tables.stream()
@@ -48,6 +49,9 @@ final class CopyPlacement {
             .toList(),
         "ACCESS EXCLUSIVE");
     tables.forEach(this::requireNothingToLose);
+    if (objects != null) {
+      objects.beforeTables();
+    }
     List<TableDescription> plainSequences =
         hub.plainSequences().stream()
             .filter(sequence -> !catalog.exists(sequence.tableName()))
@@ -68,6 +72,9 @@ final class CopyPlacement {
         .flatMap(TableDescription::sequences)
         .distinct()
         .forEach(sequence -> ddl.followSequence(sequence, hub.nextFree(sequence)));
+    if (objects != null) {
+      objects.afterTables();
+    }
     return merged.stream().mapToLong(StagedRows::sendSpared).sum();
   }
 

@@ -13,7 +13,10 @@ final class DefinitionReplay {
   private final NodeObjects objects;
   private final Session session;
 
-  DefinitionReplay(NodeObjects objects) {
+  private final boolean copies;
+
+  DefinitionReplay(NodeObjects objects, boolean copies) {
+    this.copies = copies;
     this.objects = objects;
     this.session = objects.session();
   }
@@ -27,16 +30,21 @@ final class DefinitionReplay {
   List<String> settle(ObjectStep step, Definition theirs, ObjectAddress address, ObjectState here) {
     List<String> had = requireNonNullElse(here.revisions(), List.of());
     String present = had.isEmpty() ? null : had.get(had.size() - 1);
-    if (theirs.replaces()
-        && theirs.replacement() != null
-        && (present == null || theirs.base() == null || present.equals(theirs.base()))) {
+    // A copy brings up to date what the node once had from others, and leaves alone what is its
+    // own.
+    boolean follows =
+        copies
+            ? present != null
+            : theirs.replaces()
+                && (present == null || theirs.base() == null || present.equals(theirs.base()));
+    if (follows && theirs.replacement() != null) {
       if (!isSameText(theirs, here)) {
         objects.run(step.runner(), theirs.replacement());
       }
       return List.of(theirs.revision());
     }
     // This node has run the same migration, and is further on in it.
-    if (had.contains(theirs.revision())) {
+    if (!copies && had.contains(theirs.revision())) {
       return List.of();
     }
     if (!isSame(step, theirs, address, here)) {

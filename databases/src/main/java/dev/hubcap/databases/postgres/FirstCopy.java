@@ -135,8 +135,16 @@ public final class FirstCopy implements AutoCloseable {
       CopyPlacement placement = new CopyPlacement(hub, spoke, tables, stages, saved);
       boolean whole = joining || restart != null;
       boolean withObjects =
-          whole || order.replacesNode() || tables.stream().anyMatch(table -> !table.live());
-      long sent = placement.place(withObjects, pending(tables, pipeline));
+          whole
+              || order.replacesNode()
+              || tables.isEmpty()
+              || tables.stream().anyMatch(table -> !table.live());
+      long sent =
+          placement.place(
+              withObjects
+                  ? new ObjectCopy(hub.session(), spoke, whole || order.replacesNode())
+                  : null,
+              pending(tables, pipeline));
       setPoints(hub, tables, order, whole);
       if (joining) {
         spoke.execute("SELECT hubcap.watch_ddl(); UPDATE hubcap.node SET ready = true");

@@ -8,7 +8,7 @@ import java.util.Set;
 
 /**
  * Copies the hub's objects, other than tables, to a spoke that lacks them. The spoke's session must
- * be applying and in a transaction. Each part may be repeated.
+ * be applying and in a transaction.
  */
 final class ObjectCopy {
   private final Session spoke;
@@ -17,13 +17,23 @@ final class ObjectCopy {
 
   private record Listed(boolean afterTables, ObjectStep step) {}
 
-  ObjectCopy(Session hub, Session spoke) {
+  /**
+   * Lists what there is to copy. If the spoke is not starting afresh, what it has had from the hub
+   * is left to apply, which may be behind the hub.
+   */
+  ObjectCopy(Session hub, Session spoke, boolean afresh) {
     this.spoke = spoke;
     this.objects = new NodeObjects(spoke);
+    Set<String> revisions =
+        new HashSet<>(spoke.texts("SELECT unnest(revisions) FROM hubcap.known_object"));
     this.steps =
-        hub.query(
-            "SELECT after_tables, step FROM hubcap.copy_steps()",
-            row -> new Listed(row.getBoolean(1), Json.read(row.getString(2), ObjectStep.class)));
+        hub
+            .query(
+                "SELECT after_tables, step FROM hubcap.copy_steps()",
+                row -> new Listed(row.getBoolean(1), Json.read(row.getString(2), ObjectStep.class)))
+            .stream()
+            .filter(listed -> afresh || !isKnown(listed.step(), revisions))
+            .toList();
   }
 
   /** Schemas, extensions, types, functions and whatever else needs no table. */
@@ -46,14 +56,14 @@ final class ObjectCopy {
   }
 
   private void copy(boolean afterTables) {
-    ObjectReplay replay = new ObjectReplay(objects, true);
+    ObjectReplay replay = ObjectReplay.forCopy(objects);
     Set<String> known =
         new HashSet<>(spoke.texts("SELECT unnest(revisions) FROM hubcap.known_object"));
     List<ObjectStep> due =
         steps.stream()
             .filter(listed -> listed.afterTables() == afterTables)
             .map(Listed::step)
-            .filter(step -> !replay.isLeftOut(step) && isLacking(step, known))
+            .filter(step -> !replay.isLeftOut(step))
             .toList();
     objects.roles().require(due);
     for (ObjectStep step : due) {
@@ -67,12 +77,13 @@ final class ObjectCopy {
     due.forEach(replay::refresh);
   }
 
-  /** What a spoke has had from the hub is kept up by apply, which may be behind the hub. */
-  private boolean isLacking(ObjectStep step, Set<String> known) {
+  /** A revision shows an object that the spoke still has under an earlier name. */
+  private boolean isKnown(ObjectStep step, Set<String> revisions) {
     if (step.address() == null) {
-      return !spoke.holds("EXISTS (SELECT FROM hubcap.known_object WHERE objid = 0)");
+      return spoke.holds("EXISTS (SELECT FROM hubcap.known_object WHERE objid = 0)");
     }
-    return step.definition() == null || !known.contains(step.definition().revision());
+    return (step.definition() != null && revisions.contains(step.definition().revision()))
+        || objects.find(step.address()).map(ObjectState::revisions).isPresent();
   }
 
   /** An owner need not be able to create in its object's schema: a superuser may have given it. */

@@ -27,18 +27,24 @@ final class ObjectReplay {
   private final Catalog catalog;
   private final NodeObjects objects;
   private final boolean mayLackTables;
+  private final boolean copies;
   private final Map<String, Optional<TableDescription>> tables = new HashMap<>();
 
   ObjectReplay(Session session) {
-    this(new NodeObjects(session), session.holds("reshapes <> '[]' FROM hubcap.ddl_policy"));
+    this(new NodeObjects(session), session.holds("reshapes <> '[]' FROM hubcap.ddl_policy"), false);
   }
 
   /** Where the node may lack tables or columns, what needs them is left out. */
-  ObjectReplay(NodeObjects objects, boolean mayLackTables) {
+  private ObjectReplay(NodeObjects objects, boolean mayLackTables, boolean copies) {
+    this.copies = copies;
     this.session = objects.session();
     this.catalog = new Catalog(session);
     this.objects = objects;
     this.mayLackTables = mayLackTables;
+  }
+
+  static ObjectReplay forCopy(NodeObjects objects) {
+    return new ObjectReplay(objects, true, true);
   }
 
   /** Whether the steps of one record are for this class. */
@@ -135,7 +141,8 @@ final class ObjectReplay {
       objects.run(step.runner(), definition.statement());
       revisions = List.of(definition.revision());
     } else if (definition != null && (definition.replaces() || !step.optional())) {
-      revisions = new DefinitionReplay(objects).settle(step, definition, address, found.get());
+      revisions =
+          new DefinitionReplay(objects, copies).settle(step, definition, address, found.get());
     }
     for (Alteration alteration : step.alterations()) {
       ObjectState state = objects.get(address);
@@ -184,7 +191,8 @@ final class ObjectReplay {
     boolean keeps =
         owner.administrator()
             && !isNew
-            && (step.definition() != null
+            && (copies
+                || step.definition() != null
                 || (present.administrator() && !wanted.equals(owner.name())));
     if (!keeps && !present.name().equals(wanted)) {
       objects.run(step.runner(), address.alter("OWNER TO " + Sql.name(wanted)));
