@@ -1,5 +1,7 @@
 package dev.hubcap.cli.commands;
 
+import dev.hubcap.schemas.RuleException;
+import dev.hubcap.cli.verify.Views;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
@@ -64,8 +66,9 @@ public final class VerifyCommand extends DeploymentCommand {
     try (Nodes nodes = new Nodes(deployment.name(), visited);
         Replication replication = new Replication(deployment, visited, timeout::start);
         Spools spools = new Spools()) {
-      List<TableName> tables = TableChoice.of(tableNames, nodes);
-      Comparison comparison = Comparison.run(nodes, replication, spools, tables);
+      Views views = new Views(deployment, nodes);
+List<TableName> tables = TableChoice.of(tableNames, nodes, views);
+      Comparison comparison = Comparison.run(nodes, views, replication, spools, tables);
       Report found = comparison.report(limit);
       show(found);
       if (!repair || found.differences().isEmpty()) {
@@ -95,10 +98,9 @@ public final class VerifyCommand extends DeploymentCommand {
       }
       Path saved = mend(new Repair(deployment, nodes, replication, comparison), plan);
       outcome.put("saved", saved.toString()).set("before", ReportJson.of(found));
-      Report left = Comparison.run(nodes, replication, spools, tables).report(limit);
+      Report left = Comparison.run(nodes, views, replication, spools, tables).report(limit);
       show(left);
-      return finish(left, outcome);
-    }
+      return finish(left, outcome); } catch (RuleException e) { throw CommandException.failed("A rule fails, so what the nodes should hold is not known. " + e.getMessage()); }
   }
 
   private void checkOptions() {

@@ -1,5 +1,6 @@
 package dev.hubcap.cli.verify;
 
+import dev.hubcap.schemas.TableView;
 import static java.util.stream.Collectors.toMap;
 
 import dev.hubcap.cli.connect.ConnectUnavailableException;
@@ -30,27 +31,28 @@ public final class Comparison {
   private static final int ROUNDS = 3;
 
   private final Nodes nodes;
+private final Views views;
   private final Replication replication;
   private final Spools spools;
   private final List<TableName> tables;
   private final Map<TableName, Map<NodeInspector, Optional<TableOutline>>> outlines =
       new HashMap<>();
   private final List<Report.Definition> definitions = new ArrayList<>();
-  private final Map<TableName, TableCheck> checks = new LinkedHashMap<>();
+  private final List<TableCheck> checks = new ArrayList<>();
   private final List<OrphanCheck> orphans = new ArrayList<>();
   private final List<TableName> altered = new ArrayList<>();
   private @Nullable String unconfirmed;
 
-  private Comparison(Nodes nodes, Replication replication, Spools spools, List<TableName> tables) {
-    this.nodes = nodes;
+  private Comparison(Nodes nodes, Views views, Replication replication, Spools spools, List<TableName> tables) {
+    this.nodes = nodes; this.views = views;
     this.replication = replication;
     this.spools = spools;
     this.tables = tables;
   }
 
   public static Comparison run(
-      Nodes nodes, Replication replication, Spools spools, List<TableName> tables) {
-    Comparison comparison = new Comparison(nodes, replication, spools, tables);
+      Nodes nodes, Views views, Replication replication, Spools spools, List<TableName> tables) {
+    Comparison comparison = new Comparison(nodes, views, replication, spools, tables);
     comparison.look();
     try {
       comparison.review();
@@ -64,7 +66,7 @@ public final class Comparison {
   }
 
   Collection<TableCheck> checks() {
-    return checks.values();
+    return checks;
   }
 
   /** Without barriers nothing can be seen to hold still, so every suspect counts. */
@@ -75,7 +77,7 @@ public final class Comparison {
   private void look() {
     tables.forEach(this::lookAt);
     nodes
-        .ask(nodes.all(), node -> OrphanCheck.find(node, tables, spools))
+        .ask(nodes.all(), node -> OrphanCheck.find(node, tables.stream().map(table -> views.nameAt(node, table)).toList(), spools))
         .values()
         .forEach(orphans::addAll);
   }
@@ -85,22 +87,37 @@ public final class Comparison {
     outlines.put(table, found);
     TableOutline source = found.getOrDefault(nodes.source(), Optional.empty()).orElse(null);
     List<NodeInspector> comparable = new ArrayList<>();
-    found.forEach(
-        (node, outline) -> {
-          if (!node.equals(nodes.source())) {
-            definitions.addAll(
-                Definitions.compare(table, node.node(), source, outline.orElse(null)));
-            if (source != null && outline.filter(source::linesUpWith).isPresent()) {
-              comparable.add(node);
-            }
-          }
-        });
-    if (source != null && source.holdsRows()) {
-      TableCheck check = new TableCheck(source.version(), nodes, spools);
-      checks.put(table, check);
-      unlessAltered(table, () -> check.start(comparable));
-    }
+    Map<NodeInspector, TableView> ruled = new LinkedHashMap<>();
+found.forEach((node, outline) -> {
+  TableView view = source == null ? null : views.of(node, table).orElse(null);
+  if (node.equals(nodes.source()) || (view != null && view.isAbsent())) { return; }
+  List<Report.Definition> differences =
+      view == null || source == null || view.version().equals(source.version())
+          ? Definitions.compare(table, node.node(), source, outline.orElse(null))
+          : Definitions.compareColumns(table, node.node(), view.version(), outline.orElse(null));
+  differences.stream().filter(difference -> !(views.mayLackForeignKeys(node) && Definitions.isMissingForeignKey(difference)))
+      .filter(difference -> !(views.hasMasks(node, table) && Definitions.isMissingConstraint(difference)))
+      .forEach(definitions::add);
+  if (differences.stream().noneMatch(Definitions::keepsRowsApart) && outline.isPresent()) {
+    if (view == null) { comparable.add(node); } else { ruled.put(node, view); }
   }
+});
+if (source != null && source.holdsRows()) {
+  TableVersion version = source.version();
+  unlessAltered(table, () -> {
+    start(version, new WholeLooks(version, nodes, spools), comparable);
+    ruled.forEach((node, view) -> start(version, new ShareLooks(version, view, nodes, node, spools), List.of(node)));
+  });
+}
+}
+
+private void start(TableVersion atSource, Looks looks, List<NodeInspector> others) {
+  TableCheck check = new TableCheck(atSource, looks, nodes, spools);
+  checks.add(check);
+  check.start(others);
+}
+
+private void forget(TableName table) { checks.removeIf(check -> check.atSource().name().equals(table)); }
 
   private void review() {
     if (!definitions.isEmpty() || !orphans.isEmpty()) {
@@ -110,7 +127,7 @@ public final class Comparison {
       orphans.removeIf(check -> check.rows().size() == 0);
     }
     for (int round = 0; round < ROUNDS; round++) {
-      List<TableCheck> open = checks.values().stream().filter(TableCheck::isOpen).toList();
+      List<TableCheck> open = checks.stream().filter(TableCheck::isOpen).toList();
       if (open.isEmpty()) {
         return;
       }
@@ -124,7 +141,7 @@ public final class Comparison {
     for (TableName table : before.stream().map(Report.Definition::table).distinct().toList()) {
       if (isAltered(table)) {
         definitions.removeIf(difference -> difference.table().equals(table));
-        checks.remove(table);
+        forget(table);
         altered.remove(table);
         lookAt(table);
         if (definitions.removeIf(
@@ -144,13 +161,13 @@ public final class Comparison {
   private void reviewRows(List<TableCheck> open, int round) {
     long offset = replication.journalEnd();
     replication.settle();
-    open.forEach(check -> unlessAltered(check.table().name(), check::review));
+    open.forEach(check -> unlessAltered(check.atSource().name(), check::review));
     Map<TableName, TableVersion> versions =
-        open.stream().map(TableCheck::table).collect(toMap(TableVersion::name, table -> table));
+        open.stream().map(TableCheck::atSource).distinct().collect(toMap(TableVersion::name, table -> table));
     Writes writes = new Writes(versions, round);
     replication.awaitRouted();
     replication.readJournal(offset, writes);
-    open.stream().filter(checks::containsValue).forEach(check -> check.confirm(writes));
+    open.stream().filter(checks::contains).forEach(check -> check.confirm(writes));
   }
 
   /** DDL can pull a table from under a query. That spoils this table's result and no other's. */
@@ -161,7 +178,7 @@ public final class Comparison {
       if (e.kind() != NodeException.Kind.REFUSED || !isAltered(table)) {
         throw e;
       }
-      checks.remove(table);
+      forget(table);
       altered.add(table);
     }
   }
@@ -171,14 +188,14 @@ public final class Comparison {
   }
 
   private Map<NodeInspector, Optional<TableOutline>> outlinesOf(TableName table) {
-    return nodes.ask(nodes.all(), node -> node.outline(table));
+    return nodes.ask(nodes.all(), node -> node.outline(views.nameAt(node, table)));
   }
 
   /** Lists at most so many rows for each table and node. */
   public Report report(int limit) {
     List<Report.Rows> differences = new ArrayList<>();
     List<Report.Moving> moving = new ArrayList<>();
-    for (TableCheck check : checks.values()) {
+    for (TableCheck check : checks) {
       check.suspects().keySet().forEach(node -> list(check, node, limit, differences, moving));
     }
     differences.removeIf(rows -> rows.count() == 0);
@@ -187,12 +204,13 @@ public final class Comparison {
     nodes
         .ask(nodes.all(), NodeInspector::parkedTransactions)
         .forEach((node, count) -> parked.put(node.node(), count));
-    parked.values().removeIf(count -> count == 0);
+    replication.parkedAtRouter().forEach(entry -> parked.merge(entry.node(), entry.transactions(), Long::sum));
+parked.values().removeIf(count -> count == 0);
     return new Report(
         nodes.source().node(),
         nodes.all().stream().skip(1).map(NodeInspector::node).toList(),
         tables.size(),
-        checks.values().stream().mapToLong(TableCheck::rows).sum(),
+        checks.stream().map(TableCheck::looks).filter(looks -> !looks.isByRules()).mapToLong(Looks::rows).sum(),
         definitions,
         differences,
         moving,
@@ -211,7 +229,7 @@ public final class Comparison {
     TableVersion table = check.table();
     Listing listing =
         new Listing(
-            table, keys -> nodes.source().rows(table, keys), keys -> node.rows(table, keys), limit);
+            table, check.looks()::wanted, keys -> node.rows(table, keys), limit);
     List<Map<String, @Nullable String>> listed = new ArrayList<>();
     long count = 0;
     for (Suspect suspect : check.suspectsAt(node)) {

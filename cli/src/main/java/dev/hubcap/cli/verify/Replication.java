@@ -1,5 +1,6 @@
 package dev.hubcap.cli.verify;
 
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.operations.Barrier;
@@ -47,7 +48,12 @@ public final class Replication implements AutoCloseable {
     return patience.get();
   }
 
-  long journalEnd() {
+  /** Empty unless a difference has made it connect. */
+List<ParkedAtRouter> parkedAtRouter() {
+  return link == null ? List.of() : link.topics().routerState().map(read -> read.value().parked()).orElse(List.of());
+}
+
+long journalEnd() {
     return link().topics().endOf(journal());
   }
 

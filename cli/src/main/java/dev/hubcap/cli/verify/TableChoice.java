@@ -18,9 +18,9 @@ public final class TableChoice {
   private TableChoice() {}
 
   /** The named tables with their partitions, or else all that any node replicates. */
-  public static List<TableName> of(List<String> names, Nodes nodes) {
+  public static List<TableName> of(List<String> names, Nodes nodes, Views views) {
     Set<TableName> known = new TreeSet<>(BY_NAME);
-    nodes.ask(nodes.all(), NodeInspector::replicatedTables).values().forEach(known::addAll);
+    nodes.ask(nodes.all(), views::tablesOf).values().forEach(known::addAll);
     if (names.isEmpty()) {
       return List.copyOf(known);
     }

@@ -27,7 +27,9 @@ final class Writes {
   private final BitSet rows = new BitSet();
   private final Set<TableName> wholeTables = new HashSet<>();
 
-  Writes(Map<TableName, TableVersion> compared, int round) {
+  private final Set<TableName> written = new HashSet<>();
+
+Writes(Map<TableName, TableVersion> compared, int round) {
     this.compared = compared;
     this.firstDigit = round % 4 * DIGITS;
   }
@@ -42,7 +44,9 @@ final class Writes {
     }
   }
 
-  boolean include(TableName table, String id) {
+  boolean reach(TableName table) { return wholeTables.contains(table) || written.contains(table); }
+
+boolean include(TableName table, String id) {
     return wholeTables.contains(table) || rows.get(bit(table, id));
   }
 
@@ -51,7 +55,8 @@ final class Writes {
     if (table == null || row == null) {
       return;
     }
-    int[] places =
+    written.add(table.name());
+int[] places =
         TableOutline.identifying(table).stream().mapToInt(version.columnNames()::indexOf).toArray();
     if (Arrays.stream(places).anyMatch(place -> place < 0)) {
       wholeTables.add(table.name());

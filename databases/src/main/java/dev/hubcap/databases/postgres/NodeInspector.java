@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
+import java.util.function.ToLongFunction;
 
 /**
  * What {@code verify} reads from one node. A table version here is the source's, and may list the
@@ -49,7 +51,16 @@ public final class NodeInspector implements AutoCloseable {
     return new Catalog(session).replicatedTables().keySet();
   }
 
-  /** The table's partitions, at every level. */
+  public List<TableVersion> versions() { return SelectedTable.replicated(session); }
+
+/** Gives every row, with a stamp as {@link RowPrint} has it. */
+public void scan(TableVersion table, ObjLongConsumer<Row> sink) {
+  stream("SELECT %s, t.xmin::text::bigint FROM ONLY %s t".formatted(PrintText.array(table.columnNames()), Sql.name(table.name())),
+     row -> Map.entry(Row.ofText((String[]) row.getArray(1).getArray()), row.getLong(2)),
+     found -> found.getKey().byteCount(), found -> sink.accept(found.getKey(), found.getValue()));
+}
+
+/** The table's partitions, at every level. */
   public List<TableName> partitionsOf(TableName table) {
     return session.query(
         "SELECT nspname, relname FROM pg_partition_tree("
@@ -137,35 +148,24 @@ public final class NodeInspector implements AutoCloseable {
         "ONLY " + Sql.name(table.name()), TableOutline.identifying(table), table.columnNames());
   }
 
-  /** A bag's prints hold whole rows, so the wider they turn out, the fewer are fetched at once. */
   private void stream(String query, Consumer<RowPrint> sink, Object... parameters) {
-    inTransaction(
-        () -> {
-          session.update("DECLARE prints NO SCROLL CURSOR FOR " + query, parameters);
-          long widest = 1;
-          for (long count = 8; ; ) {
-            List<RowPrint> prints =
-                session.query(
-                    "FETCH " + count + " FROM prints",
-                    row ->
-                        new RowPrint(
-                            row.getString(1),
-                            Row.ofText((String[]) row.getArray(2).getArray()),
-                            row.getLong(3),
-                            row.getLong(4),
-                            row.getLong(5),
-                            row.getInt(6)));
-            for (RowPrint print : prints) {
-              sink.accept(print);
-              widest = Math.max(widest, print.key().byteCount());
-            }
-            if (prints.size() < count) {
-              return;
-            }
-            count = Math.min(Math.min(count * 4, MOST_ROWS_FETCHED), FETCH_BYTES / widest + 1);
-          }
-        });
-  }
+  stream(query, row -> new RowPrint(row.getString(1), Row.ofText((String[]) row.getArray(2).getArray()), row.getLong(3), row.getLong(4), row.getLong(5), row.getInt(6)),
+     print -> print.key().byteCount(), sink, parameters);
+}
+
+/** The wider the results turn out, the fewer are fetched at once. */
+private <T> void stream(String query, Session.Reader<T> reader, ToLongFunction<T> bytes, Consumer<T> sink, Object... parameters) {
+  inTransaction(() -> {
+    session.update("DECLARE results NO SCROLL CURSOR FOR " + query, parameters);
+    long widest = 1;
+    for (long count = 8; ; ) {
+      List<T> results = session.query("FETCH " + count + " FROM results", reader);
+      for (T result : results) { sink.accept(result); widest = Math.max(widest, bytes.applyAsLong(result)); }
+      if (results.size() < count) { return; }
+      count = Math.min(Math.min(count * 4, MOST_ROWS_FETCHED), FETCH_BYTES / widest + 1);
+    }
+  });
+}
 
   private void inTransaction(Runnable work) {
     session.execute("BEGIN");

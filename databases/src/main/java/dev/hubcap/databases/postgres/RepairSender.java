@@ -66,7 +66,17 @@ public final class RepairSender implements AutoCloseable {
     }
   }
 
-  private List<Change> reports(TableVersion table, List<Row> keys, Map<Row, Row> rows) {
+  /** Has this node brought to what its rules make of the hub's rows. */
+public void sendStrays(TableVersion compared, List<Row> keys) {
+  send(() -> {
+    TableVersion table = hold(compared);
+    int id = dictionary.applyAsInt(table);
+    Map<Row, Row> rows = new KeyLookup(session, table).lock(keys);
+    return keys.stream().<Change>map(key -> new Change.RowReport(Change.Reason.STRAY, id, key, rows.get(key), null, 0)).toList();
+  });
+}
+
+private List<Change> reports(TableVersion table, List<Row> keys, Map<Row, Row> rows) {
     int id = dictionary.applyAsInt(table);
     RowKeys rowKeys = new RowKeys(table);
     Map<Row, Change> reports = new LinkedHashMap<>();
@@ -82,9 +92,7 @@ public final class RepairSender implements AutoCloseable {
   public void sendCopies(TableVersion compared, List<Copy> copies) {
     send(
         () -> {
-          TableVersion table = hold(compared);
-          int id = dictionary.applyAsInt(table);
-          int[] places =
+          TableVersion table = hold(compared).keeping(column -> compared.columnNames().contains(column.name())); int id = dictionary.applyAsInt(table); int[] places =
               table.columnNames().stream().mapToInt(compared.columnNames()::indexOf).toArray();
           List<Change> reports = new ArrayList<>();
           for (Copy copy : copies) {
@@ -115,7 +123,7 @@ public final class RepairSender implements AutoCloseable {
         .filter(
             table ->
                 table.key().equals(compared.key())
-                    && Set.copyOf(table.columnNames()).equals(Set.copyOf(compared.columnNames())))
+                    && table.columnNames().containsAll(compared.columnNames()))
         .orElseThrow(
             () ->
                 NodeException.refused(

@@ -37,7 +37,16 @@ public record SelectedTable(TableVersion version, boolean partitioned) {
     }
   }
 
-  private static SelectedTable read(ResultSet row) throws SQLException {
+  /** The tables that the node replicates by now, with their ids. */
+public static List<TableVersion> replicatedAt(NodeAddress node) {
+  try (Session session = Session.open(node, "init")) { return replicated(session); }
+}
+
+static List<TableVersion> replicated(Session session) {
+  return session.query("SELECT hubcap.shape(description) FROM hubcap.replicated ORDER BY relid", row -> Json.read(row.getString(1), TableHistory.Shape.class).version());
+}
+
+private static SelectedTable read(ResultSet row) throws SQLException {
     List<String> names = Session.strings(row, "names");
     List<String> types = Session.strings(row, "types");
     return new SelectedTable(

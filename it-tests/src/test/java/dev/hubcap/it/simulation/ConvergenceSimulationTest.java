@@ -60,7 +60,11 @@ class ConvergenceSimulationTest {
   }
 
   @Test
-  void hotRowShowsRemoteWritesAtAboutOneCorrectionForEachWrite() {
+void spokesEndWithTheirShareAndNeverSeeMore() {
+  LongStream.range(FIRST, FIRST + SEEDS / 5).forEach(seed -> require(RandomHistory::runWithShares, seed));
+}
+
+@Test void hotRowShowsRemoteWritesAtAboutOneCorrectionForEachWrite() {
     LongStream.range(0, 20).forEach(seed -> require(HotRow::everyNodeAdds, seed));
   }
 

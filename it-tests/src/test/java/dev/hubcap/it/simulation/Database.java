@@ -1,5 +1,6 @@
 package dev.hubcap.it.simulation;
 
+import java.util.function.UnaryOperator;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.records.Change;
@@ -39,7 +40,12 @@ final class Database {
   /** The rows that a constraint of this node alone keeps apply from writing. */
   Predicate<Row> refuses = row -> false;
 
-  private final LongSupplier clock;
+  /** What its rules make of a row of the hub's; null if it does not get it. */
+UnaryOperator<Row> share = row -> row;
+
+boolean mayTruncate = true;
+
+private final LongSupplier clock;
   private final Trace trace;
 
   /** A commit as capture sees it. Positions count from 1. */
@@ -51,7 +57,9 @@ final class Database {
     this.trace = trace;
   }
 
-  void append(List<Change> changes) {
+  Map<Tables.Key, Row> shareOf(Map<Tables.Key, Row> whole) { Map<Tables.Key, Row> part = new HashMap<>(); whole.forEach((key, row) -> part.compute(key, (unused, none) -> share.apply(row))); return part; }
+
+void append(List<Change> changes) {
     long position = log.size() + 1L;
     log.add(
         new Transaction(new Commit(position, position, clock.getAsLong()), List.copyOf(changes)));

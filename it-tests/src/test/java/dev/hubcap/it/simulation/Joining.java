@@ -1,5 +1,6 @@
 package dev.hubcap.it.simulation;
 
+import java.util.function.Consumer;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.MemberState;
 import java.util.List;
@@ -17,12 +18,13 @@ final class Joining {
   }
 
   private final Network network;
-  private Step step = Step.ADMIT;
+  private final Consumer<Database> onCopy;
+private Step step = Step.ADMIT;
   private Network.Node newcomer;
   private long hubPosition;
   private long hubScn;
 
-  Joining(Network network) {
+  Joining(Network network, Consumer<Database> onCopy) { this.onCopy = onCopy;
     this.network = network;
   }
 
@@ -59,7 +61,7 @@ final class Joining {
 
   private Step copy(Database hub) {
     Database copy = newcomer.database();
-    copy.rows.putAll(hub.rows);
+    copy.rows.putAll(hub.rows); onCopy.accept(copy);
     copy.receipts.putAll(hub.receipts);
     copy.copiedScn = hub.progress.scn();
     copy.copiedHubPosition = hub.log.size();

@@ -14,6 +14,7 @@ final class RandomHistory {
   private final Workload workload;
   private final Mishaps mishaps;
   private final Joining joining;
+private RandomShares shares;
 
   private RandomHistory(Network.Setup setup) {
     random = new SplittableRandom(setup.seed());
@@ -27,7 +28,7 @@ final class RandomHistory {
             chunkBytes());
     workload = new Workload(random, features);
     mishaps = new Mishaps(network, features, workload);
-    joining = new Joining(network);
+    joining = new Joining(network, copy -> { if (shares != null) { shares.restrict(copy); } });
     int most =
         random.nextInt(5) > 0 ? 3 : MOST_NODES - (features.contains(Feature.JOINING) ? 1 : 0);
     for (int left = random.nextInt(2, most + 1); left > 0; left--) {
@@ -42,14 +43,29 @@ final class RandomHistory {
     new RandomHistory(setup).run();
   }
 
-  private void run() {
+  /** The same with spokes that get only some rows, and see some columns masked. */
+static void runWithShares(Network.Setup setup) { new RandomHistory(setup).runWithShares(); }
+
+private void runWithShares() {
+  // A spoke with rules is no source for a repair.
+  features.add(Feature.DRIFT);
+  shares = new RandomShares(network, network.nodes.size(), random.nextInt(3) == 0);
+  network.nodes.forEach(node -> shares.restrict(node.database()));
+  load();
+  calm();
+  shares.mend();
+  shares.check();
+}
+
+private void calm() {
+  mishaps.heal();
+  while (features.contains(Feature.JOINING) && !joining.isDone()) { joining.advance(); network.settle(); }
+}
+
+private void run() {
     Tables.Key drifted = features.contains(Feature.DRIFT) ? drift() : null;
     load();
-    mishaps.heal();
-    while (features.contains(Feature.JOINING) && !joining.isDone()) {
-      joining.advance();
-      network.settle();
-    }
+    calm();
     if (drifted != null) {
       // Nothing finds drift in a row that nobody writes, except verify.
       workload.keys.forEach(key -> Mishaps.repair(network.hub(), key));
@@ -75,7 +91,8 @@ final class RandomHistory {
       if (features.contains(Feature.JOINING) && random.nextInt(5) == 0) {
         joining.advance();
       }
-      if (random.nextInt(40) == 0) {
+      if (shares != null && random.nextInt(30) == 0) { shares.retrySome(); }
+if (random.nextInt(40) == 0) {
         stalledUntil[number * STAGES + random.nextInt(STAGES)] = network.now + random.nextInt(60);
       }
       for (int left = random.nextInt(5); left > 0; left--) {

@@ -71,7 +71,7 @@ final class Workload {
   }
 
   private Change change(Database node, Tables.Key key) {
-    if (features.contains(Feature.TRUNCATES) && random.nextInt(12) == 0) {
+    if (features.contains(Feature.TRUNCATES) && random.nextInt(12) == 0 && node.mayTruncate) {
       List<Integer> tables = random.nextInt(3) == 0 ? Tables.KEYED : List.of(key.table());
       node.rows.keySet().removeIf(held -> tables.contains(held.table()));
       return new Change.Truncate(tables, false);

@@ -1,0 +1,90 @@
+package dev.hubcap.cli.verify;
+
+import java.util.function.BiConsumer;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.function.Consumer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import dev.hubcap.databases.postgres.NodeInspector;
+import dev.hubcap.databases.postgres.RangeDigest;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.databases.postgres.RowPrint;
+import java.util.Set;
+import dev.hubcap.schemas.TableVersion;
+import static java.util.Objects.requireNonNull;
+/** Looks at a table that every node should hold whole. The databases do the hashing. */
+final class WholeLooks implements Looks {
+  // Up to here a look goes by the index, which is quicker than another scan.
+  private static final int MOST_KEYS = 20_000;
+
+  private final TableVersion table;
+  private final Nodes nodes;
+  private final Spools spools;
+  private long rows;
+
+  WholeLooks(TableVersion table, Nodes nodes, Spools spools) {
+    this.table = table;
+    this.nodes = nodes;
+    this.spools = spools;
+  }
+
+  @Override
+  public TableVersion table() {
+    return table;
+  }
+
+  /** Hashes every range on every node, and looks at the rows of those that differ. */
+  @Override
+  public Map<NodeInspector, Spool<RowPrint>> first(Collection<NodeInspector> others) {
+    Map<NodeInspector, RangeDigest> digests = nodes.ask(nodes.sourceAnd(others), node -> node.digest(table));
+    RangeDigest source = requireNonNull(digests.get(nodes.source()));
+    rows = source.rows();
+    List<NodeInspector> unlike =
+        others.stream().filter(node -> !source.rangesUnlike(requireNonNull(digests.get(node))).isEmpty()).toList();
+    BitSet ranges = new BitSet();
+    digests.values().forEach(digest -> ranges.or(source.rangesUnlike(digest)));
+    return unlike.isEmpty() ? Map.of() : look(unlike, (node, sink) -> node.printRanges(table, ranges, sink));
+  }
+
+  @Override
+  public Map<NodeInspector, Spool<RowPrint>> again(Map<NodeInspector, Spool<Suspect>> suspects) {
+    BitSet ranges = new BitSet();
+    Set<Row> keys = new HashSet<>();
+    for (Spool<Suspect> spool : suspects.values()) {
+      for (Suspect suspect : spool) {
+        if (!suspect.still()) {
+          ranges.set(RowPrint.rangeOf(suspect.id()));
+          if (!table.isBag() && keys.size() <= MOST_KEYS) {
+            keys.add(suspect.key());
+          }
+        }
+      }
+    }
+    return look(
+        suspects.keySet(),
+        table.isBag() || keys.size() > MOST_KEYS
+            ? (node, sink) -> node.printRanges(table, ranges, sink)
+            : (node, sink) -> node.printKeys(table, keys, sink));
+  }
+
+  @Override
+  public long rows() {
+    return rows;
+  }
+
+  @Override
+  public Map<Row, Row> wanted(List<Row> keys) {
+    return nodes.source().rows(table, keys);
+  }
+
+  @Override
+  public boolean isByRules() {
+    return false;
+  }
+
+  private Map<NodeInspector, Spool<RowPrint>> look(Collection<NodeInspector> others, BiConsumer<NodeInspector, Consumer<RowPrint>> printer) {
+    return nodes.ask(nodes.sourceAnd(others), node -> spools.create(SpoolFormat.PRINTS).fill(sink -> printer.accept(node, sink)));
+  }
+}
