@@ -86,6 +86,8 @@ final class Router {
           ParkedAtRouter.Request.DISCARD);
     } else if (command instanceof RouterCommand.UseRules rules) {
       shares.give(rules.book());
+// What a send rule held up gets another chance under the new ones.
+queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
     } else if (command instanceof RouterCommand.Resolve resolve) {
       queue.request(
           parked -> parked.id() == resolve.id(),
@@ -179,12 +181,12 @@ final class Router {
     return sending == null && screening.isDue(origin) ? screening.step(origin) : send(origin);
   }
 
-  /** What a send rule held up gets another chance under the new ones. */
+  
   private void takeUpRules() {
     shares.takeUpWaiting();
     dispatch.forgetTailoring();
     members.forEach(member -> member.screen.reset());
-    queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
+    
   }
 
   private long send(Member origin) {

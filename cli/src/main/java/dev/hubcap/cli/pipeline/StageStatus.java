@@ -1,5 +1,6 @@
 package dev.hubcap.cli.pipeline;
 
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.cli.connect.ConnectorStatus;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterState;
@@ -20,7 +21,12 @@ public record StageStatus(StageState state, @Nullable String error) {
     if (member.failure() != null) {
       return new StageStatus(StageState.ABORTED, member.failure());
     }
-    // A large transaction that is half out goes on to its end.
+    for (ParkedAtRouter parked : router.parked()) {
+  if (parked.sending() && parked.node().equals(member.node()) && parked.request() == ParkedAtRouter.Request.NONE) {
+    return new StageStatus(StageState.ABORTED, "Its changes wait behind a transaction that is parked as %s; see hubcap errors list. %s".formatted(parked.name(), parked.message()));
+  }
+}
+// A large transaction that is half out goes on to its end.
     return of(
         member.paused() && !router.isSendingFrom(member.node())
             ? StageState.PAUSED

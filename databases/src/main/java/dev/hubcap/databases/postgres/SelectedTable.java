@@ -1,5 +1,6 @@
 package dev.hubcap.databases.postgres;
 
+import org.jspecify.annotations.Nullable;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
@@ -12,11 +13,14 @@ import java.util.stream.IntStream;
  * A table's columns and key as its changes will show them, read before Hubcap is installed.
  *
  * @param partitioned if so, its rows travel under the names of its partitions
+ * @param root of a partition, the table at the top; else null
  */
-public record SelectedTable(TableVersion version, boolean partitioned) {
+public record SelectedTable(TableVersion version, boolean partitioned, @Nullable TableName root) {
   private static final String QUERY =
       """
-      SELECT nspname, relname, relkind = 'p' AS partitioned, stored.names, stored.types, keyed.key
+      SELECT nspname, relname, relkind = 'p' AS partitioned, stored.names, stored.types, keyed.key,
+        (SELECT ARRAY[s.nspname, r.relname]::text[] FROM pg_class r JOIN pg_namespace s ON s.oid = r.relnamespace
+         WHERE c.relispartition AND r.oid = pg_partition_root(c.oid)) AS root
       FROM %s JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
       CROSS JOIN LATERAL (
         SELECT coalesce(array_agg(attname::text ORDER BY attnum), '{}') AS names,
@@ -49,13 +53,14 @@ static List<TableVersion> replicated(Session session) {
 private static SelectedTable read(ResultSet row) throws SQLException {
     List<String> names = Session.strings(row, "names");
     List<String> types = Session.strings(row, "types");
-    return new SelectedTable(
+    List<String> root = row.getArray("root") == null ? null : Session.strings(row, "root");
+return new SelectedTable(
         new TableVersion(
             new TableName(row.getString("nspname"), row.getString("relname")),
             IntStream.range(0, names.size())
                 .mapToObj(place -> new TableVersion.Column(names.get(place), types.get(place)))
                 .toList(),
             Session.strings(row, "key")),
-        row.getBoolean("partitioned"));
+        row.getBoolean("partitioned"), root == null ? null : new TableName(root.get(0), root.get(1)));
   }
 }

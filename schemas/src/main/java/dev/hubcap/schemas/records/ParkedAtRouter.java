@@ -30,7 +30,10 @@ public record ParkedAtRouter(
     DISCARD
   }
 
-  void write(Encoder out) throws IOException {
+  /** As an operator names it. No node has a dot in its name. */
+public String name() { return "router." + id; }
+
+void write(Encoder out) throws IOException {
     out.writeLong(id);
     out.writeString(node);
     out.writeString(origin);

@@ -81,7 +81,10 @@ public final class SpokeRules {
     return Stream.concat(inbound.stream(), outbound.stream()).toList();
   }
 
-  /** Whether any rule is for this table of the hub's. */
+  /** Whether one of {@link #all} is for what comes to the node. */
+public boolean isInbound(FlowRule rule) { return inbound.contains(rule); }
+
+/** Whether any rule is for this table of the hub's. */
   public boolean covers(TableVersion hubTable) {
     Scope scope = scope(hubTable);
     return !scope.matching(all()).isEmpty() || !scope.matching(hubSkips).isEmpty();
