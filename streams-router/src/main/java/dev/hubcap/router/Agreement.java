@@ -1,5 +1,6 @@
 package dev.hubcap.router;
 
+import java.util.stream.IntStream;
 import dev.hubcap.router.conflict.Conflict;
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.router.conflict.Resolution;
@@ -71,6 +72,7 @@ final class Agreement {
     if (entry == null) {
       entry = new WindowEntry(windowKey, table, key, atOrigin);
       entry.provisional = true;
+entry.blindInsert = atOrigin == null && shares.covers(dispatch.origin(), table) ? dispatch.scn() : 0;
       Truncations truncations = window.truncations(table);
       entry.truncations = truncations.areAheadOf(dispatch.origin()) ? 0 : truncations.count();
     }
@@ -115,14 +117,16 @@ final class Agreement {
     entry.broadcasts = entry.broadcasts.plus(dispatch.scn(), dispatch.origin());
   }
 
-  /** An update tells the nodes how to merge it into a row that is not as expected. */
-  void broadcast(RoutedTable table, @Nullable Row before, @Nullable Row after) {
-    dispatch.toOthers(
-        before == null || after == null
-            ? new Change.RowChange(table.id, before, after)
-            : new Change.RowChange(
-                table.id, before, after, additive(table), rules.groups(table.version)));
-  }
+  /**
+ * An update tells the nodes how to merge it into a row that is not as expected. After a blind insert that may be another's row, and nothing
+ * is merged until the hub has had its say.
+ */
+void broadcast(WindowEntry entry, RoutedTable table, @Nullable Row before, @Nullable Row after) {
+  if (before == null || after == null) { dispatch.toOthers(new Change.RowChange(table.id, before, after)); return; }
+  boolean doubtful = entry.blindInsert > 0 && entry.blindInsert > hub().marker;
+  dispatch.toOthers(new Change.RowChange(table.id, before, after, additive(table),
+     doubtful ? List.of(IntStream.range(0, table.width()).boxed().toList()) : rules.groups(table.version)));
+}
 
   /** Sends the others the step from the old agreed row to the next. */
   void agree(WindowEntry entry, RoutedTable table, @Nullable Row next) {
@@ -130,7 +134,7 @@ final class Agreement {
     if (!Objects.equals(previous, next)) {
       entry.set(table, next, dispatch.stamp(), column -> differs(previous, next, column));
       noteBroadcast(entry);
-      broadcast(table, previous, next);
+      broadcast(entry, table, previous, next);
     }
   }
 
@@ -153,7 +157,17 @@ final class Agreement {
     dispatch.toOrigin(new Change.Correction(version.id, entry.key, held, agreed));
   }
 
-  /** Like {@link #correct}, where the origin's own write is why it may differ. */
+  /**
+ * For when the hub turns out to have had another row than a spoke vouched for. A spoke with rules may
+ * hold that one, and have been sent nothing on which it could miss.
+ */
+void recheckShares(WindowEntry entry, RoutedTable table, @Nullable Row atHub) {
+  if (atHub != null && !shares.isEmpty() && !atHub.equals(entry.rowIn(table))) {
+    dispatch.toSpokesWithRules(new Change.Correction(table.id, entry.key, atHub, entry.rowIn(table)));
+  }
+}
+
+/** Like {@link #correct}, where the origin's own write is why it may differ. */
   void correctCrossed(WindowEntry entry, RoutedTable table, @Nullable Row held) {
     correct(entry, table, held);
     entry.link(dispatch.origin()).unsettled = dispatch.scn();

@@ -142,7 +142,9 @@ final class Dispatch {
     }
   }
 
-  /** What has gone to the others since the last call, for the spokes with rules. */
+  void toSpokesWithRules(Change.Correction correction) { if (!tailored.isEmpty()) { broadcast.add(correction); } }
+
+/** What has gone to the others since the last call, for the spokes with rules. */
   List<Change> takeBroadcast() {
     List<Change> taken = List.copyOf(broadcast);
     broadcast.clear();
@@ -180,12 +182,8 @@ final class Dispatch {
 
   /** A transaction that sent nothing takes no SCN. */
   void end() {
-    tailored.forEach(
-        (node, outlet) -> {
-          outlet.end();
-          node.openChunks = 0;
-        });
     boolean changed = changes.end();
+for (Map.Entry<Member, Outlet> own : tailored.entrySet()) { changed |= own.getValue().end(); own.getKey().openChunks = 0; }
     boolean corrected = corrections.end();
     if (conflicts.end() || changed || corrected || takesScn) {
       scn++;

@@ -50,8 +50,8 @@ final class ReportHandling {
         entry,
         report.reason() == Change.Reason.PARKED ? entry.table : table,
         report.wanted() != null ? report.wanted() : report.found());
-    switch (report.reason()) {
-      case MISSED -> missed(entry, table, report);
+    boolean unvouched = entry.provisional && dispatch.origin().isHub();
+switch (report.reason()) { case MISSED -> missed(entry, table, report);
       case PARKED -> entry.link(dispatch.origin()).pins++;
       case RETRIED -> {
         unpin(entry);
@@ -68,8 +68,8 @@ final class ReportHandling {
         }
       }
       case REPAIR -> repair(entry, table, report.found());
-      case ANSWER, STRAY -> throw new AssertionError("Dealt with above.");
-    }
+      case ANSWER, STRAY -> throw new AssertionError("Dealt with above."); }
+if (unvouched && report.reason() != Change.Reason.REPAIR) { agreement.recheckShares(entry, table, report.found()); }
   }
 
   /** A row that the window has is agreed already, and only takes columns that it lacked. */
@@ -79,7 +79,7 @@ final class ReportHandling {
     entry.provisional &= !isNew || answer.found() == null;
     agreement.widen(entry, table, answer.found());
     if (answer.wanted() != null) {
-      entry.defaults = new WindowEntry.Defaults(table, answer.wanted());
+      entry.addDefaults(table, answer.wanted());
     }
   }
 

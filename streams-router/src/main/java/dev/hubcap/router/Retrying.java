@@ -1,57 +1,67 @@
 package dev.hubcap.router;
 
-import dev.hubcap.schemas.RuleException;
+import java.util.ArrayList;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
-import dev.hubcap.schemas.records.ParkedAtRouter;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-
+import java.util.Optional;
+import dev.hubcap.schemas.records.ParkedAtRouter;
+import dev.hubcap.schemas.RuleException;
 /**
- * Carries out operators' requests on the router's error queue. As at a node, a keyed row is never
- * replayed: the node is corrected to what is agreed by now.
+ * Carries out operators' requests on the router's error queue, a part at a time. A retry first sees
+ * whether the rules pass on every part, and then sends them all under one SCN. As at a node, a keyed
+ * row is never replayed: the node is corrected to what is agreed by now.
  */
 final class Retrying {
   private final Agreement agreement;
   private final RouterQueue queue;
-  private final Dispatch dispatch;
 
   Retrying(Agreement agreement) {
     this.agreement = agreement;
     this.queue = agreement.queue;
-    this.dispatch = agreement.dispatch;
   }
 
-  /** Deals with one part, in a transaction of its own, and returns how many changes it had. */
+  /** Returns how many changes it dealt with. */
   long step(RouterQueue.Item item, Member node) {
-    boolean discard = item.request == ParkedAtRouter.Request.DISCARD;
     if (item.firstPart == item.endPart) {
-      if (item.first.sending() && discard) {
+      if (item.first.sending() && item.request == ParkedAtRouter.Request.DISCARD) {
         node.screen.discarded = item.first.position();
       }
       queue.remove(item);
       return 0;
     }
-    RouterQueue.Part part = queue.firstPart(item);
-    dispatch.begin(node, new Commit(0, 0, item.first.timeMicros()), null, true);
-    Failure failure = discard ? null : retry(node, part);
-    if (failure == null) {
-      queue.dropFirstPart(item, node, part);
+    agreement.dispatch.begin(node, new Commit(0, 0, item.first.timeMicros()), null, true);
+    boolean trying = item.request == ParkedAtRouter.Request.RETRY;
+    RouterQueue.Part part = queue.part(item, trying ? item.triedPart++ : item.firstPart);
+    if (trying) {
+      tryOut(item, node, part);
     } else {
-      item.failure = failure;
-      item.request = ParkedAtRouter.Request.NONE;
+      if (item.request == ParkedAtRouter.Request.SENDING) {
+        send(node, part);
+      }
+      queue.dropFirstPart(item, node, part);
     }
-    agreement.end();
+    if (!trying && item.request == ParkedAtRouter.Request.SENDING && item.firstPart < item.endPart) {
+      agreement.suspend();
+    } else {
+      agreement.end();
+    }
     return part.changes().size();
   }
 
-  /** Sends nothing if a rule still fails. */
-  private @Nullable Failure retry(Member node, RouterQueue.Part part) {
-    Map<WindowKey, RouterQueue.Touched> keyed = queue.rowsOf(part.changes());
-    for (WindowKey key : keyed.keySet()) {
+  private void tryOut(RouterQueue.Item item, Member node, RouterQueue.Part part) {
+    Failure failure = failureIn(node, part);
+    if (failure != null) {
+      item.failure = failure;
+      item.request = ParkedAtRouter.Request.NONE;
+    } else if (item.triedPart == item.endPart) {
+      item.request = ParkedAtRouter.Request.SENDING;
+    }
+  }
+
+  private @Nullable Failure failureIn(Member node, RouterQueue.Part part) {
+    for (WindowKey key : queue.rowsOf(part.changes()).keySet()) {
       WindowEntry entry = queue.entry(key);
       agreement.widen(entry, entry.table, null);
       try {
@@ -60,29 +70,38 @@ final class Retrying {
         return Failure.of(e, entry.table, entry.key);
       }
     }
-    List<Change> bags = new ArrayList<>();
-    for (Change change : part.changes()) {
-      if (change instanceof Change.RowChange row && isLiveBag(row, part.scn())) {
-        try {
-          Optional.ofNullable(agreement.deliveries.tailor(node, row, null)).ifPresent(bags::add);
-        } catch (RuleException e) {
-          return Failure.of(e, agreement.window.table(row.table()), row);
-        }
+    for (Change.RowChange row : bagRows(part)) {
+      try {
+        agreement.deliveries.tailor(node, row, null);
+      } catch (RuleException e) {
+        return Failure.of(e, agreement.window.table(row.table()), row);
       }
     }
-    keyed.forEach(
-        (key, touched) -> {
-          WindowEntry entry = queue.entry(key);
-          agreement.tailored.correctShown(
-              entry, touched.table(), touched.before(), touched.spokenOf());
-          entry.link(node).unsettled = dispatch.scn();
-        });
-    bags.forEach(dispatch::toOrigin);
     return null;
   }
 
-  private boolean isLiveBag(Change.RowChange row, long scn) {
-    RoutedTable table = agreement.window.table(row.table());
-    return table.version.isBag() && agreement.window.truncations(table).last().scn() <= scn;
+  private void send(Member node, RouterQueue.Part part) {
+    queue.rowsOf(part.changes()).forEach((key, touched) -> {
+      WindowEntry entry = queue.entry(key);
+      agreement.tailored.correctShown(entry, touched.table(), touched.before(), touched.spokenOf());
+      entry.link(node).unsettled = agreement.dispatch.scn();
+    });
+    for (Change.RowChange row : bagRows(part)) {
+      Optional.ofNullable(agreement.deliveries.tailor(node, row, null)).ifPresent(agreement.dispatch::toOrigin);
+    }
+  }
+
+  /** Without those whose table has been emptied since. */
+  private List<Change.RowChange> bagRows(RouterQueue.Part part) {
+    List<Change.RowChange> rows = new ArrayList<>();
+    for (Change change : part.changes()) {
+      if (change instanceof Change.RowChange row) {
+        RoutedTable table = agreement.window.table(row.table());
+        if (table.version.isBag() && agreement.window.truncations(table).last().scn() <= part.scn()) {
+          rows.add(row);
+        }
+      }
+    }
+    return rows;
   }
 }

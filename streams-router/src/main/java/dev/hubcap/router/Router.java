@@ -87,7 +87,7 @@ final class Router {
     } else if (command instanceof RouterCommand.UseRules rules) {
       shares.give(rules.book());
 // What a send rule held up gets another chance under the new ones.
-queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
+queue.request(parked -> parked.sending() || parked.request() == ParkedAtRouter.Request.RETRY, ParkedAtRouter.Request.RETRY);
     } else if (command instanceof RouterCommand.Resolve resolve) {
       queue.request(
           parked -> parked.id() == resolve.id(),
@@ -166,7 +166,9 @@ queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
 
   private long step() {
     RouterState.Sending sending = dispatch.suspended();
-    if (sending == null && routing.sweep() != null) {
+    Optional<RouterQueue.Item> retried = queue.beingSent();
+if (retried.isPresent()) { return resolve(retried.get()); }
+if (sending == null && routing.sweep() != null) {
       return routing.sweepOneList();
     }
     if (sending == null && shares.hasWaiting()) {
@@ -175,14 +177,16 @@ queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
     }
     Optional<RouterQueue.Item> requested = queue.requested();
     if (sending == null && requested.isPresent()) {
-      return BYTES_PER_STEP * retrying.step(requested.get(), member(requested.get().first.node()));
+      return resolve(requested.get());
     }
     Member origin = sending == null ? nextInTurn() : member(sending.origin());
     return sending == null && screening.isDue(origin) ? screening.step(origin) : send(origin);
   }
 
   
-  private void takeUpRules() {
+  private long resolve(RouterQueue.Item item) { return BYTES_PER_STEP * retrying.step(item, member(item.first.node())); }
+
+private void takeUpRules() {
     shares.takeUpWaiting();
     dispatch.forgetTailoring();
     members.forEach(member -> member.screen.reset());
@@ -191,7 +195,7 @@ queue.request(ParkedAtRouter::sending, ParkedAtRouter.Request.RETRY);
 
   private long send(Member origin) {
     List<Piece> pieces =
-        store.pieces(origin.node, () -> store.dequeue(origin.node, origin.queueHead++));
+        store.pieces(origin.node, origin.accepted, () -> store.dequeue(origin.node, origin.queueHead++));
     long bytes = 0;
     for (int next = 0; next < pieces.size(); next++) {
       Piece piece = pieces.get(next);

@@ -40,7 +40,7 @@ final class RouterQueue {
     long transactions;
     long rows;
     int firstPart;
-    int endPart;
+    int endPart; int triedPart;
     ParkedAtRouter.Request request;
 
     Item(ParkedAtRouter state) {
@@ -50,7 +50,7 @@ final class RouterQueue {
       transactions = state.transactions();
       rows = state.rows();
       firstPart = state.firstPart();
-      endPart = state.endPart();
+      endPart = state.endPart(); triedPart = state.triedPart();
       request = state.request();
     }
 
@@ -69,8 +69,7 @@ final class RouterQueue {
           failure.key(),
           failure.message(),
           firstPart,
-          endPart,
-          request);
+          endPart, triedPart, request);
     }
   }
 
@@ -96,10 +95,15 @@ final class RouterQueue {
   }
 
   void request(Predicate<ParkedAtRouter> which, ParkedAtRouter.Request request) {
-    items.stream().filter(item -> which.test(item.first)).forEach(item -> item.request = request);
+    for (Item item : items) {
+ if (which.test(item.state()) && item.request != ParkedAtRouter.Request.SENDING) { item.request = request; item.triedPart = item.firstPart; }
+}
   }
 
-  Optional<Item> requested() {
+  /** It comes before all other work, so that nothing changes between trying and sending. */
+Optional<Item> beingSent() { return find(item -> item.request == ParkedAtRouter.Request.SENDING); }
+
+Optional<Item> requested() {
     return find(item -> item.request != ParkedAtRouter.Request.NONE);
   }
 
@@ -151,8 +155,8 @@ final class RouterQueue {
     rowsOf(changes).keySet().forEach(key -> entry(key).link(node).pins++);
   }
 
-  Part firstPart(Item item) {
-    List<Change> stored = ChangeBytes.decode(requireNonNull(disk.get(key(item, item.firstPart))));
+  Part part(Item item, int number) {
+    List<Change> stored = ChangeBytes.decode(requireNonNull(disk.get(key(item, number))));
     return new Part(((Change.Marker) stored.get(0)).scn(), stored.subList(1, stored.size()));
   }
 
@@ -170,7 +174,7 @@ final class RouterQueue {
         RoutedTable table = window.table(correction.table());
         rows.putIfAbsent(
             table.windowKey(correction.key()),
-            new Touched(table, correction.expected(), correction.agreed() == null));
+            new Touched(table, correction.expected(), correction.expected() == null && correction.agreed() == null));
       } else if (change instanceof Change.RowChange row
           && !window.table(row.table()).version.isBag()) {
         RoutedTable table = window.table(row.table());
@@ -209,9 +213,7 @@ final class RouterQueue {
                 failure.table(),
                 failure.key(),
                 failure.message(),
-                0,
-                0,
-                ParkedAtRouter.Request.NONE));
+                0, 0, 0, ParkedAtRouter.Request.NONE));
     items.add(item);
     return item;
   }

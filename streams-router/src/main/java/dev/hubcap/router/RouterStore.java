@@ -74,9 +74,9 @@ final class RouterStore {
 
   /**
    * Takes the next record of an origin's queue, and those that its last row runs on into. Empty if
-   * it was left by a session that ended early, or if its transaction has not arrived whole.
+   * it was left by a session that ended early, or if its transaction had not arrived whole when the one at the last position had.
    */
-  List<Piece> pieces(String origin, Supplier<CaptureRecord> queue) {
+  List<Piece> pieces(String origin, long lastPosition, Supplier<CaptureRecord> queue) {
     CaptureRecord first = queue.get();
     if (first.lastChunk().isWhole()) {
       return first.chunks().stream()
@@ -90,7 +90,8 @@ final class RouterStore {
                       () -> new ChangeReader().read(chunk)))
           .toList();
     }
-    Completion completion = completion(origin, first.lastChunk().commit().position());
+    long position = first.lastChunk().commit().position();
+Completion completion = position > lastPosition ? null : completion(origin, position);
     if (completion == null || completion.session() != first.session()) {
       return List.of();
     }

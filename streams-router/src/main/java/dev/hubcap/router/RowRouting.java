@@ -170,7 +170,7 @@ final class RowRouting {
     Row sentBefore = from == null || from.conflicts ? null : before;
     Row sentAfter = to == null || to.conflicts ? null : after;
     if (sentBefore != null || sentAfter != null) {
-      agreement.broadcast(table, sentBefore, sentAfter);
+      agreement.broadcast(requireNonNull(from == null ? to : from).entry, table, sentBefore, sentAfter);
     }
   }
 
@@ -212,7 +212,8 @@ final class RowRouting {
       return;
     }
     boolean crossed = agreement.isCrossed(entry);
-    entry.provisional &= !agreement.dispatch.origin().isHub();
+    boolean vouches = entry.provisional && agreement.dispatch.origin().isHub();
+entry.provisional &= !vouches;
     if (!net.conflicts) {
       entry.set(
           net.table,
@@ -227,7 +228,8 @@ final class RowRouting {
       agreement.agree(
           entry, net.table, agreement.resolve(entry, net.table, kind(net), net.before, net.after));
     }
-    boolean check = net.conflicts || (crossed && agreement.follows(ProtocolRule.CHECK_THE_ORIGIN));
+    if (vouches && net.conflicts) { agreement.recheckShares(entry, net.table, net.before); }
+boolean check = net.conflicts || (crossed && agreement.follows(ProtocolRule.CHECK_THE_ORIGIN));
     if (net.held != null) {
       correctByRules(net, check);
     } else if (check) {

@@ -65,7 +65,7 @@ final class TailoredCorrections {
     try {
       Shares.Received received = shares.received(dispatch.origin(), table);
       Row shown = was == null ? null : Deliveries.shownOrNull(received.table(), was);
-      if (shown != null || evenIfHidden || shown(entry) != null) {
+      if (shown != null || evenIfHidden || !received.table().hidesRows() || shown(entry) != null) {
         correct(entry, new Held(received.inserted(), shown), true);
       }
     } catch (RuleException e) {

@@ -23,7 +23,10 @@ final class WindowEntry {
   /** Only a spoke vouches for the row that this entry began from. */
   boolean provisional;
 
-  Broadcasts broadcasts = Broadcasts.NONE;
+  /** The SCN at which it began with an insert by a spoke that may not have seen the row; or 0. */
+long blindInsert;
+
+Broadcasts broadcasts = Broadcasts.NONE;
   long truncations;
 
   /** The last SCN that dealt with the row in an older version, and so not with all its columns. */
@@ -102,7 +105,13 @@ final class WindowEntry {
     }
   }
 
-  /** Null if the hub was not asked for them. */
+  /** Two spokes may be inserting the row, and each lack other columns. */
+void addDefaults(RoutedTable version, Row more) {
+  Row known = defaultsIn(version);
+  defaults = new Defaults(version, Row.build(more.size(), column -> known == null || more.value(column) != null ? more.value(column) : known.value(column)));
+}
+
+/** Null if the hub was not asked for them. */
   @Nullable Row defaultsIn(RoutedTable version) {
     return defaults == null
         ? null

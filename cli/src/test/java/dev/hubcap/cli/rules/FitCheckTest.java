@@ -65,7 +65,7 @@ class FitCheckTest {
       send: [{ table: public.staff, add-columns: { salary: "name" } }] # it gives string, not a value of type numeric
       """)
   void whatDoesNotFitIsNamed(String keys, String message) throws IOException {
-    assertThat(problems(keys)).singleElement().asString().contains(message));
+    assertThat(problems(keys)).singleElement().asString().contains(message);
   }
 
   @Test

@@ -49,7 +49,8 @@ static void runWithShares(Network.Setup setup) { new RandomHistory(setup).runWit
 private void runWithShares() {
   // A spoke with rules is no source for a repair.
   features.add(Feature.DRIFT);
-  shares = new RandomShares(network, network.nodes.size(), random.nextInt(3) == 0);
+  // Where a rule fails only on a merged row, a large transaction is parked from that row on.
+shares = new RandomShares(network, network.nodes.size(), random.nextBoolean() && !features.contains(Feature.SMALL_CHUNKS));
   network.nodes.forEach(node -> shares.restrict(node.database()));
   load();
   calm();

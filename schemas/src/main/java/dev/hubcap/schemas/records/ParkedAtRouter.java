@@ -20,13 +20,15 @@ public record ParkedAtRouter(
     String key,
     String message,
     int firstPart,
-    int endPart,
+    int endPart, int triedPart,
     Request request) {
 
   /** What an operator has asked for, in the order of RouterState.avsc. */
   public enum Request {
     NONE,
     RETRY,
+/** The retry is going out. */
+SENDING,
     DISCARD
   }
 
@@ -45,7 +47,7 @@ void write(Encoder out) throws IOException {
     out.writeString(key);
     out.writeString(message);
     out.writeInt(firstPart);
-    out.writeInt(endPart);
+    out.writeInt(endPart); out.writeInt(triedPart);
     out.writeEnum(List.of(Request.values()).indexOf(request));
   }
 
@@ -64,7 +66,6 @@ void write(Encoder out) throws IOException {
         AvroValues.readString(in),
         AvroValues.readString(in),
         in.readInt(),
-        in.readInt(),
-        Request.values()[in.readEnum()]);
+        in.readInt(), in.readInt(), Request.values()[in.readEnum()]);
   }
 }

@@ -1,5 +1,6 @@
 package dev.hubcap.router.rules;
 
+import java.util.concurrent.ConcurrentHashMap;
 import dev.cel.checker.CelStandardDeclarations;
 import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelOptions;
@@ -48,13 +49,19 @@ final class Expression {
           .addLibraries(CelExtensions.strings(), CelExtensions.math())
           .build();
 
-  private final String label;
+  private static final int MOST_COMPILED = 1_000;
+private static final Map<Source, CelAbstractSyntaxTree> COMPILED = new ConcurrentHashMap<>();
+
+private final String label;
   private final Map<String, Object> vars = new HashMap<>();
   private final Map<String, Variable> columns = new LinkedHashMap<>();
   private final CelAbstractSyntaxTree tree;
   private final CelRuntime.Program program;
 
-  private record Variable(int place, ValueKind kind) {
+  /** The stores of a group differ only in their variables' values, and share one compilation. */
+private record Source(String text, Map<String, CelType> declared) {}
+
+private record Variable(int place, ValueKind kind) {
     Object in(Row row) {
       return kind.read(row.text(place));
     }
@@ -78,7 +85,7 @@ final class Expression {
                           place, ValueKind.of(scope.version().columns().get(place).type()))));
     }
     try {
-      this.tree = compiler().build().compile(text).getAst();
+      this.tree = compile(new Source(text, declared()));
       this.program = RUNTIME.createProgram(tree);
     } catch (CelValidationException e) {
       throw failure(explain(e.getErrors().get(0).getMessage()), e);
@@ -143,7 +150,25 @@ final class Expression {
     return Optional.ofNullable(vars.get(name));
   }
 
-  private CelCompilerBuilder compiler() {
+  private Map<String, CelType> declared() {
+  Map<String, CelType> declared = new HashMap<>();
+  declared.put(ROW, MapType.create(SimpleType.STRING, SimpleType.DYN));
+  vars.forEach((name, value) -> declared.put(name, typeOf(value)));
+  columns.forEach((name, column) -> declared.put(name, column.kind().declared()));
+  return declared;
+}
+
+private static CelAbstractSyntaxTree compile(Source source) throws CelValidationException {
+  CelAbstractSyntaxTree tree = COMPILED.get(source);
+  if (tree == null) {
+    tree = compiler(source.declared()).build().compile(source.text()).getAst();
+    if (COMPILED.size() >= MOST_COMPILED) { COMPILED.clear(); }
+    COMPILED.put(source, tree);
+  }
+  return tree;
+}
+
+private static CelCompilerBuilder compiler(Map<String, CelType> declared) {
     CelCompilerBuilder compiler =
         CelCompilerFactory.standardCelCompilerBuilder()
             .setOptions(OPTIONS)
@@ -153,18 +178,10 @@ final class Expression {
             .setStandardEnvironmentEnabled(false)
             .setStandardDeclarations(
                 CelStandardDeclarations.newBuilder()
-                    .filterIdentifiers(own -> !columns.containsKey(own.identDecl().name()))
+                    .filterIdentifiers(own -> !declared.containsKey(own.identDecl().name()))
                     .build());
-    columns.forEach((name, column) -> compiler.addVar(name, column.kind().declared()));
-    vars.forEach(
-        (name, value) -> {
-          if (!columns.containsKey(name)) {
-            compiler.addVar(name, typeOf(value));
-          }
-        });
-    return columns.containsKey(ROW)
-        ? compiler
-        : compiler.addVar(ROW, MapType.create(SimpleType.STRING, SimpleType.DYN));
+    declared.forEach(compiler::addVar);
+return compiler;
   }
 
   private static CelType typeOf(Object value) {

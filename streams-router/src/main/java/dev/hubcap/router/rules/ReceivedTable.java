@@ -104,7 +104,9 @@ public final class ReceivedTable implements TableView {
     return version;
   }
 
-  /** The version of updates and deletes, which leave the spoke's own columns alone. */
+  public boolean hidesRows() { return absent || filter.hasConditions(); }
+
+/** The version of updates and deletes, which leave the spoke's own columns alone. */
   public TableVersion updatedVersion() {
     return updated;
   }
