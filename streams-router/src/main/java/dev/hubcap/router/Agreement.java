@@ -1,6 +1,5 @@
 package dev.hubcap.router;
 
-import java.util.stream.IntStream;
 import dev.hubcap.router.conflict.Conflict;
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.router.conflict.Resolution;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +72,8 @@ final class Agreement {
     if (entry == null) {
       entry = new WindowEntry(windowKey, table, key, atOrigin);
       entry.provisional = true;
-entry.blindInsert = atOrigin == null && shares.covers(dispatch.origin(), table) ? dispatch.scn() : 0;
+      entry.blindInsert =
+          atOrigin == null && shares.covers(dispatch.origin(), table) ? dispatch.scn() : 0;
       Truncations truncations = window.truncations(table);
       entry.truncations = truncations.areAheadOf(dispatch.origin()) ? 0 : truncations.count();
     }
@@ -118,15 +119,25 @@ entry.blindInsert = atOrigin == null && shares.covers(dispatch.origin(), table) 
   }
 
   /**
- * An update tells the nodes how to merge it into a row that is not as expected. After a blind insert that may be another's row, and nothing
- * is merged until the hub has had its say.
- */
-void broadcast(WindowEntry entry, RoutedTable table, @Nullable Row before, @Nullable Row after) {
-  if (before == null || after == null) { dispatch.toOthers(new Change.RowChange(table.id, before, after)); return; }
-  boolean doubtful = entry.blindInsert > 0 && entry.blindInsert > hub().marker;
-  dispatch.toOthers(new Change.RowChange(table.id, before, after, additive(table),
-     doubtful ? List.of(IntStream.range(0, table.width()).boxed().toList()) : rules.groups(table.version)));
-}
+   * An update tells the nodes how to merge it into a row that is not as expected. After a blind
+   * insert that may be another's row, and nothing is merged until the hub has had its say.
+   */
+  void broadcast(WindowEntry entry, RoutedTable table, @Nullable Row before, @Nullable Row after) {
+    if (before == null || after == null) {
+      dispatch.toOthers(new Change.RowChange(table.id, before, after));
+      return;
+    }
+    boolean doubtful = entry.blindInsert > 0 && entry.blindInsert > hub().marker;
+    dispatch.toOthers(
+        new Change.RowChange(
+            table.id,
+            before,
+            after,
+            additive(table),
+            doubtful
+                ? List.of(IntStream.range(0, table.width()).boxed().toList())
+                : rules.groups(table.version)));
+  }
 
   /** Sends the others the step from the old agreed row to the next. */
   void agree(WindowEntry entry, RoutedTable table, @Nullable Row next) {
@@ -158,16 +169,17 @@ void broadcast(WindowEntry entry, RoutedTable table, @Nullable Row before, @Null
   }
 
   /**
- * For when the hub turns out to have had another row than a spoke vouched for. A spoke with rules may
- * hold that one, and have been sent nothing on which it could miss.
- */
-void recheckShares(WindowEntry entry, RoutedTable table, @Nullable Row atHub) {
-  if (atHub != null && !shares.isEmpty() && !atHub.equals(entry.rowIn(table))) {
-    dispatch.toSpokesWithRules(new Change.Correction(table.id, entry.key, atHub, entry.rowIn(table)));
+   * For when the hub turns out to have had another row than a spoke vouched for. A spoke with rules
+   * may hold that one, and have been sent nothing on which it could miss.
+   */
+  void recheckShares(WindowEntry entry, RoutedTable table, @Nullable Row atHub) {
+    if (atHub != null && !shares.isEmpty() && !atHub.equals(entry.rowIn(table))) {
+      dispatch.toSpokesWithRules(
+          new Change.Correction(table.id, entry.key, atHub, entry.rowIn(table)));
+    }
   }
-}
 
-/** Like {@link #correct}, where the origin's own write is why it may differ. */
+  /** Like {@link #correct}, where the origin's own write is why it may differ. */
   void correctCrossed(WindowEntry entry, RoutedTable table, @Nullable Row held) {
     correct(entry, table, held);
     entry.link(dispatch.origin()).unsettled = dispatch.scn();

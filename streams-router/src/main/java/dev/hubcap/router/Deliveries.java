@@ -84,8 +84,12 @@ final class Deliveries {
         || view.skips(Operation.of(before, after), userTag, change.after())) {
       return null;
     }
-    if (before == null) { return new Change.RowChange(received.inserted().id, null, after); }
-return after == null ? new Change.RowChange(received.updated().id, view.asUpdated(before), null) : new Change.RowChange(
+    if (before == null) {
+      return new Change.RowChange(received.inserted().id, null, after);
+    }
+    return after == null
+        ? new Change.RowChange(received.updated().id, view.asUpdated(before), null)
+        : new Change.RowChange(
             received.updated().id,
             view.asUpdated(before),
             view.asUpdated(after),
@@ -149,14 +153,22 @@ return after == null ? new Change.RowChange(received.updated().id, view.asUpdate
   /** A row that is kept from the node is not checked there, since that would tell its key. */
   private @Nullable Change tailorCheck(Member node, Change.Correction check) {
     RoutedTable table = window.table(check.table());
-    if (!shares.covers(node, table)) { return Objects.equals(check.expected(), check.agreed()) ? check : null; }
+    if (!shares.covers(node, table)) {
+      return Objects.equals(check.expected(), check.agreed()) ? check : null;
+    }
     Shares.Received received = shares.received(node, table);
     ReceivedTable view = received.table();
-Row expected = check.expected() == null ? null : shownOrNull(view, check.expected());
-Row agreed = check.agreed() == null ? null : view.show(check.agreed());
-if (!Objects.equals(expected, agreed) ? view.skips(Operation.of(expected, agreed), null, null) : agreed == null) { return null; }
-return expected == null ? new Change.Correction(received.inserted().id, check.key(), null, agreed)
-   : new Change.Correction(received.updated().id, check.key(), view.asUpdated(expected), view.asUpdated(agreed));
+    Row expected = check.expected() == null ? null : shownOrNull(view, check.expected());
+    Row agreed = check.agreed() == null ? null : view.show(check.agreed());
+    if (!Objects.equals(expected, agreed)
+        ? view.skips(Operation.of(expected, agreed), null, null)
+        : agreed == null) {
+      return null;
+    }
+    return expected == null
+        ? new Change.Correction(received.inserted().id, check.key(), null, agreed)
+        : new Change.Correction(
+            received.updated().id, check.key(), view.asUpdated(expected), view.asUpdated(agreed));
   }
 
   private boolean isOwed(Member node, Change change) {

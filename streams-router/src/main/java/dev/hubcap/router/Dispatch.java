@@ -142,9 +142,13 @@ final class Dispatch {
     }
   }
 
-  void toSpokesWithRules(Change.Correction correction) { if (!tailored.isEmpty()) { broadcast.add(correction); } }
+  void toSpokesWithRules(Change.Correction correction) {
+    if (!tailored.isEmpty()) {
+      broadcast.add(correction);
+    }
+  }
 
-/** What has gone to the others since the last call, for the spokes with rules. */
+  /** What has gone to the others since the last call, for the spokes with rules. */
   List<Change> takeBroadcast() {
     List<Change> taken = List.copyOf(broadcast);
     broadcast.clear();
@@ -183,7 +187,10 @@ final class Dispatch {
   /** A transaction that sent nothing takes no SCN. */
   void end() {
     boolean changed = changes.end();
-for (Map.Entry<Member, Outlet> own : tailored.entrySet()) { changed |= own.getValue().end(); own.getKey().openChunks = 0; }
+    for (Map.Entry<Member, Outlet> own : tailored.entrySet()) {
+      changed |= own.getValue().end();
+      own.getKey().openChunks = 0;
+    }
     boolean corrected = corrections.end();
     if (conflicts.end() || changed || corrected || takesScn) {
       scn++;

@@ -51,7 +51,8 @@ final class ReportHandling {
         report.reason() == Change.Reason.PARKED ? entry.table : table,
         report.wanted() != null ? report.wanted() : report.found());
     boolean unvouched = entry.provisional && dispatch.origin().isHub();
-switch (report.reason()) { case MISSED -> missed(entry, table, report);
+    switch (report.reason()) {
+      case MISSED -> missed(entry, table, report);
       case PARKED -> entry.link(dispatch.origin()).pins++;
       case RETRIED -> {
         unpin(entry);
@@ -68,8 +69,11 @@ switch (report.reason()) { case MISSED -> missed(entry, table, report);
         }
       }
       case REPAIR -> repair(entry, table, report.found());
-      case ANSWER, STRAY -> throw new AssertionError("Dealt with above."); }
-if (unvouched && report.reason() != Change.Reason.REPAIR) { agreement.recheckShares(entry, table, report.found()); }
+      case ANSWER, STRAY -> throw new AssertionError("Dealt with above.");
+    }
+    if (unvouched && report.reason() != Change.Reason.REPAIR) {
+      agreement.recheckShares(entry, table, report.found());
+    }
   }
 
   /** A row that the window has is agreed already, and only takes columns that it lacked. */

@@ -1,17 +1,18 @@
 package dev.hubcap.router;
 
-import java.util.ArrayList;
+import dev.hubcap.schemas.RuleException;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.hubcap.schemas.records.ParkedAtRouter;
-import dev.hubcap.schemas.RuleException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Carries out operators' requests on the router's error queue, a part at a time. A retry first sees
- * whether the rules pass on every part, and then sends them all under one SCN. As at a node, a keyed
- * row is never replayed: the node is corrected to what is agreed by now.
+ * whether the rules pass on every part, and then sends them all under one SCN. As at a node, a
+ * keyed row is never replayed: the node is corrected to what is agreed by now.
  */
 final class Retrying {
   private final Agreement agreement;
@@ -42,7 +43,9 @@ final class Retrying {
       }
       queue.dropFirstPart(item, node, part);
     }
-    if (!trying && item.request == ParkedAtRouter.Request.SENDING && item.firstPart < item.endPart) {
+    if (!trying
+        && item.request == ParkedAtRouter.Request.SENDING
+        && item.firstPart < item.endPart) {
       agreement.suspend();
     } else {
       agreement.end();
@@ -81,13 +84,22 @@ final class Retrying {
   }
 
   private void send(Member node, RouterQueue.Part part) {
-    queue.rowsOf(part.changes()).forEach((key, touched) -> {
-      WindowEntry entry = queue.entry(key);
-      agreement.tailored.correctShown(entry, touched.table(), touched.before(), touched.spokenOf());
-      entry.link(node).unsettled = agreement.dispatch.scn();
-    });
+    queue
+        .rowsOf(part.changes())
+        .forEach(
+            (key, touched) -> {
+              WindowEntry entry = queue.entry(key);
+              agreement.tailored.correctShown(
+                  entry,
+                  touched.table(),
+                  touched.before(),
+                  touched.spokenOf()
+                      || agreement.tailored.showsAny(touched.table(), touched.written()));
+              entry.link(node).unsettled = agreement.dispatch.scn();
+            });
     for (Change.RowChange row : bagRows(part)) {
-      Optional.ofNullable(agreement.deliveries.tailor(node, row, null)).ifPresent(agreement.dispatch::toOrigin);
+      Optional.ofNullable(agreement.deliveries.tailor(node, row, null))
+          .ifPresent(agreement.dispatch::toOrigin);
     }
   }
 
@@ -97,7 +109,8 @@ final class Retrying {
     for (Change change : part.changes()) {
       if (change instanceof Change.RowChange row) {
         RoutedTable table = agreement.window.table(row.table());
-        if (table.version.isBag() && agreement.window.truncations(table).last().scn() <= part.scn()) {
+        if (table.version.isBag()
+            && agreement.window.truncations(table).last().scn() <= part.scn()) {
           rows.add(row);
         }
       }

@@ -86,8 +86,10 @@ final class Router {
           ParkedAtRouter.Request.DISCARD);
     } else if (command instanceof RouterCommand.UseRules rules) {
       shares.give(rules.book());
-// What a send rule held up gets another chance under the new ones.
-queue.request(parked -> parked.sending() || parked.request() == ParkedAtRouter.Request.RETRY, ParkedAtRouter.Request.RETRY);
+      // What a send rule held up gets another chance under the new ones.
+      queue.request(
+          parked -> parked.sending() || parked.request() == ParkedAtRouter.Request.RETRY,
+          ParkedAtRouter.Request.RETRY);
     } else if (command instanceof RouterCommand.Resolve resolve) {
       queue.request(
           parked -> parked.id() == resolve.id(),
@@ -167,8 +169,10 @@ queue.request(parked -> parked.sending() || parked.request() == ParkedAtRouter.R
   private long step() {
     RouterState.Sending sending = dispatch.suspended();
     Optional<RouterQueue.Item> retried = queue.beingSent();
-if (retried.isPresent()) { return resolve(retried.get()); }
-if (sending == null && routing.sweep() != null) {
+    if (retried.isPresent()) {
+      return resolve(retried.get());
+    }
+    if (sending == null && routing.sweep() != null) {
       return routing.sweepOneList();
     }
     if (sending == null && shares.hasWaiting()) {
@@ -183,19 +187,20 @@ if (sending == null && routing.sweep() != null) {
     return sending == null && screening.isDue(origin) ? screening.step(origin) : send(origin);
   }
 
-  
-  private long resolve(RouterQueue.Item item) { return BYTES_PER_STEP * retrying.step(item, member(item.first.node())); }
+  private long resolve(RouterQueue.Item item) {
+    return BYTES_PER_STEP * retrying.step(item, member(item.first.node()));
+  }
 
-private void takeUpRules() {
+  private void takeUpRules() {
     shares.takeUpWaiting();
     dispatch.forgetTailoring();
     members.forEach(member -> member.screen.reset());
-    
   }
 
   private long send(Member origin) {
     List<Piece> pieces =
-        store.pieces(origin.node, origin.accepted, () -> store.dequeue(origin.node, origin.queueHead++));
+        store.pieces(
+            origin.node, origin.accepted, () -> store.dequeue(origin.node, origin.queueHead++));
     long bytes = 0;
     for (int next = 0; next < pieces.size(); next++) {
       Piece piece = pieces.get(next);

@@ -40,7 +40,8 @@ final class RouterQueue {
     long transactions;
     long rows;
     int firstPart;
-    int endPart; int triedPart;
+    int endPart;
+    int triedPart;
     ParkedAtRouter.Request request;
 
     Item(ParkedAtRouter state) {
@@ -50,7 +51,8 @@ final class RouterQueue {
       transactions = state.transactions();
       rows = state.rows();
       firstPart = state.firstPart();
-      endPart = state.endPart(); triedPart = state.triedPart();
+      endPart = state.endPart();
+      triedPart = state.triedPart();
       request = state.request();
     }
 
@@ -69,15 +71,23 @@ final class RouterQueue {
           failure.key(),
           failure.message(),
           firstPart,
-          endPart, triedPart, request);
+          endPart,
+          triedPart,
+          request);
     }
   }
 
   /** Changes that were parked together, and their SCN. */
   record Part(long scn, List<Change> changes) {}
 
-  /** A keyed row that a change is about, and what it was before. */
-  record Touched(RoutedTable table, @Nullable Row before, boolean spokenOf) {}
+  /**
+   * A keyed row that changes are about.
+   *
+   * @param before as it was before the first
+   * @param spokenOf whether the node has itself named its key
+   * @param written the values that it went through
+   */
+  record Touched(RoutedTable table, @Nullable Row before, boolean spokenOf, List<Row> written) {}
 
   RouterQueue(Disk disk, Window window, RouterState state) {
     this.disk = new LargeValues(disk);
@@ -96,14 +106,19 @@ final class RouterQueue {
 
   void request(Predicate<ParkedAtRouter> which, ParkedAtRouter.Request request) {
     for (Item item : items) {
- if (which.test(item.state()) && item.request != ParkedAtRouter.Request.SENDING) { item.request = request; item.triedPart = item.firstPart; }
-}
+      if (which.test(item.state()) && item.request != ParkedAtRouter.Request.SENDING) {
+        item.request = request;
+        item.triedPart = item.firstPart;
+      }
+    }
   }
 
   /** It comes before all other work, so that nothing changes between trying and sending. */
-Optional<Item> beingSent() { return find(item -> item.request == ParkedAtRouter.Request.SENDING); }
+  Optional<Item> beingSent() {
+    return find(item -> item.request == ParkedAtRouter.Request.SENDING);
+  }
 
-Optional<Item> requested() {
+  Optional<Item> requested() {
     return find(item -> item.request != ParkedAtRouter.Request.NONE);
   }
 
@@ -174,16 +189,27 @@ Optional<Item> requested() {
         RoutedTable table = window.table(correction.table());
         rows.putIfAbsent(
             table.windowKey(correction.key()),
-            new Touched(table, correction.expected(), correction.expected() == null && correction.agreed() == null));
+            new Touched(
+                table,
+                correction.expected(),
+                correction.expected() == null && correction.agreed() == null,
+                new ArrayList<>()));
       } else if (change instanceof Change.RowChange row
           && !window.table(row.table()).version.isBag()) {
         RoutedTable table = window.table(row.table());
         if (row.before() != null) {
           rows.putIfAbsent(
-              table.windowKeyOf(row.before()), new Touched(table, row.before(), false));
+              table.windowKeyOf(row.before()),
+              new Touched(table, row.before(), false, new ArrayList<>()));
         }
         if (row.after() != null) {
-          rows.putIfAbsent(table.windowKeyOf(row.after()), new Touched(table, null, false));
+          Touched touched =
+              rows.computeIfAbsent(
+                  table.windowKeyOf(row.after()),
+                  unused -> new Touched(table, null, false, new ArrayList<>()));
+          if (touched.table().id == table.id) {
+            touched.written().add(row.after());
+          }
         }
       }
     }
@@ -213,7 +239,10 @@ Optional<Item> requested() {
                 failure.table(),
                 failure.key(),
                 failure.message(),
-                0, 0, 0, ParkedAtRouter.Request.NONE));
+                0,
+                0,
+                0,
+                ParkedAtRouter.Request.NONE));
     items.add(item);
     return item;
   }

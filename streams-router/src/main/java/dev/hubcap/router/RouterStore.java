@@ -74,7 +74,8 @@ final class RouterStore {
 
   /**
    * Takes the next record of an origin's queue, and those that its last row runs on into. Empty if
-   * it was left by a session that ended early, or if its transaction had not arrived whole when the one at the last position had.
+   * it was left by a session that ended early, or if its transaction had not arrived whole when the
+   * one at the last position had.
    */
   List<Piece> pieces(String origin, long lastPosition, Supplier<CaptureRecord> queue) {
     CaptureRecord first = queue.get();
@@ -91,7 +92,7 @@ final class RouterStore {
           .toList();
     }
     long position = first.lastChunk().commit().position();
-Completion completion = position > lastPosition ? null : completion(origin, position);
+    Completion completion = position > lastPosition ? null : completion(origin, position);
     if (completion == null || completion.session() != first.session()) {
       return List.of();
     }

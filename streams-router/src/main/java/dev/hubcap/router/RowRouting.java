@@ -170,7 +170,8 @@ final class RowRouting {
     Row sentBefore = from == null || from.conflicts ? null : before;
     Row sentAfter = to == null || to.conflicts ? null : after;
     if (sentBefore != null || sentAfter != null) {
-      agreement.broadcast(requireNonNull(from == null ? to : from).entry, table, sentBefore, sentAfter);
+      agreement.broadcast(
+          requireNonNull(from == null ? to : from).entry, table, sentBefore, sentAfter);
     }
   }
 
@@ -213,7 +214,7 @@ final class RowRouting {
     }
     boolean crossed = agreement.isCrossed(entry);
     boolean vouches = entry.provisional && agreement.dispatch.origin().isHub();
-entry.provisional &= !vouches;
+    entry.provisional &= !vouches;
     if (!net.conflicts) {
       entry.set(
           net.table,
@@ -228,8 +229,10 @@ entry.provisional &= !vouches;
       agreement.agree(
           entry, net.table, agreement.resolve(entry, net.table, kind(net), net.before, net.after));
     }
-    if (vouches && net.conflicts) { agreement.recheckShares(entry, net.table, net.before); }
-boolean check = net.conflicts || (crossed && agreement.follows(ProtocolRule.CHECK_THE_ORIGIN));
+    if (vouches && net.conflicts) {
+      agreement.recheckShares(entry, net.table, net.before);
+    }
+    boolean check = net.conflicts || (crossed && agreement.follows(ProtocolRule.CHECK_THE_ORIGIN));
     if (net.held != null) {
       correctByRules(net, check);
     } else if (check) {

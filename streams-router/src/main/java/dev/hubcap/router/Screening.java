@@ -71,10 +71,12 @@ final class Screening {
       screen.endPosition = origin.accepted;
     }
     long bytes = 0;
-    for (Piece piece : store.pieces(origin.node, screen.endPosition, () -> store.peek(origin.node, screen.place++))) {
+    for (Piece piece :
+        store.pieces(
+            origin.node, screen.endPosition, () -> store.peek(origin.node, screen.place++))) {
       bytes += piece.bytes();
       long position = piece.chunk().commit().position();
-      
+
       Failure failure =
           position == screen.discarded || !shares.sends(origin, piece.userTag())
               ? null

@@ -97,6 +97,15 @@ final class TailoredCorrections {
         : shares.received(dispatch.origin(), entry.table).table().show(entry.row);
   }
 
+  boolean showsAny(RoutedTable table, List<Row> rows) {
+    try {
+      ReceivedTable view = shares.received(dispatch.origin(), table).table();
+      return rows.stream().anyMatch(row -> Deliveries.shownOrNull(view, row) != null);
+    } catch (RuleException e) {
+      return false;
+    }
+  }
+
   /** Whether there is an agreed row that the origin does not get. */
   boolean isHidden(WindowEntry entry) {
     try {

@@ -93,7 +93,8 @@ final class WindowEncoding {
           RowEncoding.writeOptional(out, entry.row);
           out.writeBoolean(entry.provisional);
           out.writeLong(entry.truncations);
-          out.writeLong(entry.lastNarrow); out.writeLong(entry.blindInsert);
+          out.writeLong(entry.lastNarrow);
+          out.writeLong(entry.blindInsert);
           entry.broadcasts.write(out);
           writeStamps(out, entry.stamps);
           WindowEntry.Defaults defaults = entry.defaults;
@@ -134,7 +135,8 @@ final class WindowEncoding {
           entry.storedBytes = bytes.length;
           entry.provisional = in.readBoolean();
           entry.truncations = in.readLong();
-          entry.lastNarrow = in.readLong(); entry.blindInsert = in.readLong();
+          entry.lastNarrow = in.readLong();
+          entry.blindInsert = in.readLong();
           entry.broadcasts = Broadcasts.read(in);
           readStamps(in, entry.stamps);
           Row defaults = RowEncoding.readOptional(in, bytes.length);

@@ -24,9 +24,9 @@ final class WindowEntry {
   boolean provisional;
 
   /** The SCN at which it began with an insert by a spoke that may not have seen the row; or 0. */
-long blindInsert;
+  long blindInsert;
 
-Broadcasts broadcasts = Broadcasts.NONE;
+  Broadcasts broadcasts = Broadcasts.NONE;
   long truncations;
 
   /** The last SCN that dealt with the row in an older version, and so not with all its columns. */
@@ -106,12 +106,20 @@ Broadcasts broadcasts = Broadcasts.NONE;
   }
 
   /** Two spokes may be inserting the row, and each lack other columns. */
-void addDefaults(RoutedTable version, Row more) {
-  Row known = defaultsIn(version);
-  defaults = new Defaults(version, Row.build(more.size(), column -> known == null || more.value(column) != null ? more.value(column) : known.value(column)));
-}
+  void addDefaults(RoutedTable version, Row more) {
+    Row known = defaultsIn(version);
+    defaults =
+        new Defaults(
+            version,
+            Row.build(
+                more.size(),
+                column ->
+                    known == null || more.value(column) != null
+                        ? more.value(column)
+                        : known.value(column)));
+  }
 
-/** Null if the hub was not asked for them. */
+  /** Null if the hub was not asked for them. */
   @Nullable Row defaultsIn(RoutedTable version) {
     return defaults == null
         ? null

@@ -1,25 +1,26 @@
 package dev.hubcap.router;
 
-import java.util.ArrayList;
-import dev.hubcap.schemas.records.Change;
-import dev.hubcap.schemas.Equality;
+import static dev.hubcap.router.Bench.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.hubcap.router.rules.FlowRule;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import dev.hubcap.router.rules.Operation;
-import dev.hubcap.schemas.records.ParkedAtRouter;
-import dev.hubcap.schemas.records.RoutedRecord;
-import dev.hubcap.schemas.records.RouterCommand;
-import dev.hubcap.schemas.Row;
 import dev.hubcap.router.rules.RuleBook;
-import java.util.stream.Stream;
+import dev.hubcap.schemas.Equality;
+import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.Tag;
+import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.ParkedAtRouter;
+import dev.hubcap.schemas.records.RoutedRecord;
+import dev.hubcap.schemas.records.RouterCommand;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.hubcap.router.Bench.row;
 
 /** Rows are (id, a, sum). Convergence under rules is the simulation's to show. */
 class RulesTest {
@@ -28,8 +29,10 @@ class RulesTest {
 
   private final Bench bench = new Bench(2);
 
-  private static FlowRule rule(String tag, String where, List<Operation> skip, FlowRule.Columns columns) {
-    return new FlowRule("rule", "public.item", null, tag, where, skip, null, columns, FlowRule.Renames.NONE);
+  private static FlowRule rule(
+      String tag, String where, List<Operation> skip, FlowRule.Columns columns) {
+    return new FlowRule(
+        "rule", "public.item", null, tag, where, skip, null, columns, FlowRule.Renames.NONE);
   }
 
   private static FlowRule where(String condition) {
@@ -37,11 +40,16 @@ class RulesTest {
   }
 
   private static FlowRule dropA() {
-    return rule(null, null, List.of(), new FlowRule.Columns(List.of("a"), Map.of(), Map.of(), null));
+    return rule(
+        null, null, List.of(), new FlowRule.Columns(List.of("a"), Map.of(), Map.of(), null));
   }
 
   private void use(List<FlowRule> send, List<FlowRule> receive) {
-    RuleBook book = new RuleBook("hub", Map.of("s1", new RuleBook.Entry(Map.of(), send, receive)), List.of(bench.dictionary.version(bench.item)));
+    RuleBook book =
+        new RuleBook(
+            "hub",
+            Map.of("s1", new RuleBook.Entry(Map.of(), send, receive)),
+            List.of(bench.dictionary.version(bench.item)));
     bench.router.command(new RouterCommand.UseRules(book.toJson()), 0);
     bench.drain();
   }
@@ -60,22 +68,31 @@ class RulesTest {
   }
 
   private int narrow() {
-    return bench.dictionary.register(bench.dictionary.version(bench.item).keeping(column -> !column.name().equals("a")));
+    return bench.dictionary.register(
+        bench.dictionary.version(bench.item).keeping(column -> !column.name().equals("a")));
   }
 
   private void answer(Row found, Row defaults, String id) {
-    bench.commit("hub", 0, new Change.RowReport(Change.Reason.ANSWER, bench.item, row(id), found, defaults, 0));
+    bench.commit(
+        "hub",
+        0,
+        new Change.RowReport(Change.Reason.ANSWER, bench.item, row(id), found, defaults, 0));
   }
 
   @Test
   void aRowThatEntersOrLeavesAShareArrivesAsAnInsertOrADelete() {
     use(List.of(), List.of(where("a == 'eu'")));
-    bench.commit("hub", 1, new Change.RowChange(bench.item, row("1", "us", "0"), row("1", "us", "1")));
-    bench.commit("hub", 2, new Change.RowChange(bench.item, row("1", "us", "1"), row("1", "eu", "1")));
-    bench.commit("s2", 3, new Change.RowChange(bench.item, row("1", "eu", "1"), row("1", "us", "2")));
+    bench.commit(
+        "hub", 1, new Change.RowChange(bench.item, row("1", "us", "0"), row("1", "us", "1")));
+    bench.commit(
+        "hub", 2, new Change.RowChange(bench.item, row("1", "us", "1"), row("1", "eu", "1")));
+    bench.commit(
+        "s2", 3, new Change.RowChange(bench.item, row("1", "eu", "1"), row("1", "us", "2")));
 
     assertThat(bench.changes("s1"))
-        .containsExactly(new Change.RowChange(bench.item, null, row("1", "eu", "1")), new Change.RowChange(bench.item, row("1", "eu", "1"), null));
+        .containsExactly(
+            new Change.RowChange(bench.item, null, row("1", "eu", "1")),
+            new Change.RowChange(bench.item, row("1", "eu", "1"), null));
     assertThat(bench.changes("journal")).hasSize(3);
   }
 
@@ -83,7 +100,9 @@ class RulesTest {
   void aKeyChangeWithoutAColumnWaitsForTheHubAndKeepsItsValue() {
     use(List.of(), List.of(dropA()));
     bench.commit("s1", 1, new Change.RowChange(narrow(), row("1", "0"), row("2", "0")));
-    assertThat(bench.changes("hub")).containsExactly(new Change.Ask(narrow(), row("1"), false), new Change.Ask(narrow(), row("2"), false));
+    assertThat(bench.changes("hub"))
+        .containsExactly(
+            new Change.Ask(narrow(), row("1"), false), new Change.Ask(narrow(), row("2"), false));
     assertThat(bench.changes("s2")).isEmpty();
 
     answer(row("1", "secret", "0"), null, "1");
@@ -91,7 +110,14 @@ class RulesTest {
     bench.restart();
     bench.mark("hub");
 
-    assertThat(bench.changes("s2")).containsExactly(new Change.RowChange(bench.item, row("1", "secret", "0"), row("2", "secret", "0"), List.of(2), List.of()));
+    assertThat(bench.changes("s2"))
+        .containsExactly(
+            new Change.RowChange(
+                bench.item,
+                row("1", "secret", "0"),
+                row("2", "secret", "0"),
+                List.of(2),
+                List.of()));
     assertThat(bench.changes("s1")).isEmpty();
   }
 
@@ -104,8 +130,12 @@ class RulesTest {
     bench.mark("hub");
 
     assertThat(bench.changes("s2")).hasSize(1);
-    assertThat(bench.last("s1")).isEqualTo(new Change.Correction(narrow(), row("1"), row("1", "5"), null));
-    assertThat(bench.conflicts()).singleElement().extracting(Change.Conflict::incoming).isEqualTo(row("1", null, "5"));
+    assertThat(bench.last("s1"))
+        .isEqualTo(new Change.Correction(narrow(), row("1"), row("1", "5"), null));
+    assertThat(bench.conflicts())
+        .singleElement()
+        .extracting(Change.Conflict::incoming)
+        .isEqualTo(row("1", null, "5"));
   }
 
   @Test
@@ -114,7 +144,9 @@ class RulesTest {
     TableVersion item = bench.dictionary.version(bench.item);
     List<TableVersion.Column> columns = new ArrayList<>(item.columns());
     columns.set(1, new TableVersion.Column("a", "renamed", "text", Equality.EXACT));
-    int renamed = bench.dictionary.register(new TableVersion(item.id(), new TableName("other", "name"), columns, item.key()));
+    int renamed =
+        bench.dictionary.register(
+            new TableVersion(item.id(), new TableName("other", "name"), columns, item.key()));
     bench.commit("hub", 1, new Change.RowChange(renamed, null, row("1", "secret", "0")));
 
     assertThat(((Change.RowChange) bench.last("s1")).after()).isEqualTo(row("1", "0"));
@@ -137,23 +169,30 @@ class RulesTest {
     resolve(false);
 
     assertThat(bench.router.state().parked()).isEmpty();
-    assertThat(bench.changes("s1").stream().skip(1).map(change -> ((Change.Correction) change).agreed().text(0))).containsExactly("1", "bad");
+    assertThat(
+            bench.changes("s1").stream()
+                .skip(1)
+                .map(change -> ((Change.Correction) change).agreed().text(0)))
+        .containsExactly("1", "bad");
     assertThat(bench.topic("s1").stream().skip(1).map(RoutedRecord::lastScn).distinct()).hasSize(1);
   }
 
   @Test
   void theListOfParkedTransactionsStaysShortAndLosesNone() {
     use(List.of(), List.of(where(FAILS_ON_ID_BAD)));
-    IntStream.range(0, 50).forEach(number -> bench.commit("hub", number, bench.insert("bad" + number)));
+    IntStream.range(0, 50)
+        .forEach(number -> bench.commit("hub", number, bench.insert("bad" + number)));
 
     assertThat(bench.router.state().parked()).hasSize(20);
-    assertThat(bench.router.state().parked().stream().mapToLong(ParkedAtRouter::transactions).sum()).isEqualTo(50);
+    assertThat(bench.router.state().parked().stream().mapToLong(ParkedAtRouter::transactions).sum())
+        .isEqualTo(50);
   }
 
   @Test
   void aFailedSendRuleHoldsUpItsOriginUntilTheTransactionIsDiscarded() {
     use(List.of(where(FAILS_ON_ID_BAD)), List.of());
-    Stream.of("1", "bad", "2").forEach(id -> bench.router.accept(bench.whole("s1", bench.insert(id))));
+    Stream.of("1", "bad", "2")
+        .forEach(id -> bench.router.accept(bench.whole("s1", bench.insert(id))));
     bench.commit("s2", 1, bench.insert("3"));
     resolve(false);
     assertThat(bench.insertedIds("hub")).containsExactlyInAnyOrder("1", "3");
@@ -174,14 +213,18 @@ class RulesTest {
 
   @Test
   void aTagIsSentOnlyWhereARuleNamesItAndOnlyForThatRulesTables() {
-    use(List.of(rule("80", null, List.of(), FlowRule.Columns.NONE)), List.of(rule("80", null, List.of(Operation.INSERT), FlowRule.Columns.NONE)));
-    Change elsewhere = new Change.RowChange(bench.table("other", Equality.EXACT), null, row("other"));
+    use(
+        List.of(rule("80", null, List.of(), FlowRule.Columns.NONE)),
+        List.of(rule("80", null, List.of(Operation.INSERT), FlowRule.Columns.NONE)));
+    Change elsewhere =
+        new Change.RowChange(bench.table("other", Equality.EXACT), null, row("other"));
     bench.cut("s1", 1, 24, TAG, bench.insert("1"), elsewhere).forEach(bench.router::accept);
     bench.cut("s1", 2, 4_096, Tag.ofBit(6), bench.insert("2")).forEach(bench.router::accept);
     bench.cut("s2", 3, 4_096, TAG, bench.insert("3")).forEach(bench.router::accept);
     bench.drain();
 
     assertThat(bench.insertedIds("hub")).containsExactly("1");
-    assertThat(bench.topic("journal")).allMatch(record -> TAG.equals(record.chunks().get(0).chunk().userTag()));
+    assertThat(bench.topic("journal"))
+        .allMatch(record -> TAG.equals(record.chunks().get(0).chunk().userTag()));
   }
 }

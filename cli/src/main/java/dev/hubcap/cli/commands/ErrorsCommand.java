@@ -3,11 +3,13 @@ package dev.hubcap.cli.commands;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.operations.ErrorQueues;
 import dev.hubcap.cli.operations.ErrorQueues.Parked;
+import dev.hubcap.cli.operations.RouterErrors;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Deadline;
 import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Host;
 import dev.hubcap.schemas.Dictionary;
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.schemas.registry.RestSchemaRegistry;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +25,7 @@ import picocli.CommandLine.Parameters;
 /** {@code hubcap errors}, with its four subcommands. */
 @Command(
     name = "errors",
-    description = "Work on the transactions that nodes refused.",
+    description = "Work on the transactions that nodes refused, or on which a rule failed.",
     subcommands = {
       ErrorsCommand.Listing.class,
       ErrorsCommand.Show.class,
@@ -50,11 +52,21 @@ public final class ErrorsCommand {
     @Override
     int run(Deployment deployment) {
       List<Parked> all = new ErrorQueues(deployment).list(choice.of(deployment));
+      List<ParkedAtRouter> atRouter = new RouterErrors(deployment).of(choice.of(deployment));
+      if (!deployment.rules().isEmpty() && !Host.isUp(deployment)) {
+        err().println("What is parked at the router cannot be listed. " + Host.NOT_RUNNING);
+      }
+      int count = all.size() + atRouter.size();
       if (json) {
-        print(jsonObject().arrayNode().addAll(all.stream().map(ParkedReport::json).toList()));
+        print(
+            jsonObject()
+                .arrayNode()
+                .addAll(all.stream().map(ParkedReport::json).toList())
+                .addAll(atRouter.stream().map(RouterParkedReport::json).toList()));
       } else {
         all.forEach(parked -> ParkedReport.print(parked, out()));
-        err().println(all.isEmpty() ? "Nothing is parked." : all.size() + " parked.");
+        atRouter.forEach(parked -> RouterParkedReport.print(parked, out()));
+        err().println(count == 0 ? "Nothing is parked." : count + " parked.");
       }
       return 0;
     }
@@ -70,6 +82,15 @@ public final class ErrorsCommand {
 
     @Override
     int run(Deployment deployment) {
+      if (RouterErrors.isId(id)) {
+        ParkedAtRouter parked = new RouterErrors(deployment).find(id);
+        if (json) {
+          print(RouterParkedReport.json(parked));
+        } else {
+          RouterParkedReport.print(parked, out());
+        }
+        return 0;
+      }
       ErrorQueues queues = new ErrorQueues(deployment);
       Parked parked = queues.find(id);
       if (!Host.isUp(deployment)) {
@@ -105,11 +126,22 @@ public final class ErrorsCommand {
         throw CommandException.wrongUsage("Give an id from hubcap errors list, or --all.");
       }
       Deadline deadline = timeout.start();
+      RouterErrors router = new RouterErrors(deployment);
+      List<ParkedAtRouter> atRouter =
+          all
+              ? router.of(choice.of(deployment))
+              : ids.stream().distinct().filter(RouterErrors::isId).map(router::find).toList();
       ErrorQueues queues = new ErrorQueues(deployment);
       List<Parked> chosen =
           all
               ? queues.list(choice.of(deployment))
-              : ids.stream().distinct().map(queues::find).toList();
+              : ids.stream()
+                  .distinct()
+                  .filter(id -> !RouterErrors.isId(id))
+                  .map(queues::find)
+                  .toList();
+      List<ParkedAtRouter> stillAtRouter =
+          atRouter.isEmpty() ? List.of() : router.work(atRouter, false, deadline);
       List<Parked> again =
           chosen.isEmpty() ? List.of() : queues.work(chosen, false, !all, deadline);
       // One may have been in the way of another that came before it.
@@ -118,13 +150,17 @@ public final class ErrorsCommand {
         again = queues.work(again, false, false, deadline);
       }
       again.forEach(parked -> ParkedReport.print(parked, out()));
-      err().printf("%d retried, %d parked again.%n", chosen.size(), again.size());
+      stillAtRouter.forEach(parked -> RouterParkedReport.print(parked, out()));
+      err()
+          .printf(
+              "%d retried, %d parked again.%n",
+              chosen.size() + atRouter.size(), again.size() + stillAtRouter.size());
       if (again.stream().map(Parked::node).distinct().count() < again.size()) {
         err()
             .println(
                 "If they stand in each other's way, retry them as one: hubcap errors retry ID ID");
       }
-      return again.isEmpty() ? 0 : CommandException.BAD_ANSWER;
+      return again.isEmpty() && stillAtRouter.isEmpty() ? 0 : CommandException.BAD_ANSWER;
     }
   }
 
@@ -144,6 +180,9 @@ public final class ErrorsCommand {
     @Override
     int run(Deployment deployment) {
       Deadline deadline = timeout.start();
+      if (RouterErrors.isId(id)) {
+        return discardAtRouter(new RouterErrors(deployment), deadline);
+      }
       ErrorQueues queues = new ErrorQueues(deployment);
       Parked parked = queues.find(id);
       ParkedReport.print(parked, out());
@@ -162,6 +201,21 @@ public final class ErrorsCommand {
           .printf(
               "Discarded. Node %s may now differ from the others; hubcap verify shows where.%n",
               parked.node().name());
+      return 0;
+    }
+
+    private int discardAtRouter(RouterErrors router, Deadline deadline) {
+      ParkedAtRouter parked = router.find(id);
+      RouterParkedReport.print(parked, out());
+      if (dryRun) {
+        err().println("It would be discarded.");
+        return 0;
+      }
+      router.work(List.of(parked), true, deadline);
+      err()
+          .printf(
+              "Discarded. Node %s may now differ from the others; hubcap verify shows where.%n",
+              parked.node());
       return 0;
     }
 

@@ -1,13 +1,10 @@
 package dev.hubcap.cli.commands;
 
-import java.util.List;
-import dev.hubcap.databases.NodeException;
-import dev.hubcap.databases.postgres.Problem;
-import dev.hubcap.cli.rules.RuleSetup;
-import dev.hubcap.cli.operations.Text;
 import static java.util.stream.Collectors.joining;
+
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.operations.Text;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Connectors;
 import dev.hubcap.cli.pipeline.DataDirLock;
@@ -17,10 +14,14 @@ import dev.hubcap.cli.pipeline.Pipeline;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.StageStatus;
 import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.cli.rules.RuleSetup;
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.postgres.Problem;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterState;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
@@ -62,25 +63,32 @@ public final class RunCommand extends DeploymentCommand {
   }
 
   /** Only rules that are new can keep it from starting: those in force were checked by init. */
-private void checkRules(Deployment deployment, String warning) {
-  List<Problem> problems;
-  try { problems = RuleSetup.check(deployment, err()); } catch (NodeException e) {
-    err().println(Text.printable("The rules cannot be checked now. " + e.getMessage()));
-    problems = List.of();
+  private void checkRules(Deployment deployment, String warning) {
+    List<Problem> problems;
+    try {
+      problems = RuleSetup.check(deployment, err());
+    } catch (NodeException e) {
+      err().println(Text.printable("The rules cannot be checked now. " + e.getMessage()));
+      problems = List.of();
+    }
+    if (!problems.isEmpty()) {
+      throw CommandException.wrongUsage(
+          problems.stream()
+              .map(
+                  problem ->
+                      "%s: %s\n    %s".formatted(problem.node(), problem.what(), problem.mend()))
+              .collect(joining("\n")));
+    }
+    err().println(warning);
   }
-  if (!problems.isEmpty()) {
-    throw CommandException.wrongUsage(problems.stream().map(problem -> "%s: %s\n    %s".formatted(problem.node(), problem.what(), problem.mend())).collect(joining("\n")));
-  }
-  err().println(warning);
-}
 
-private void startConnectors(Deployment deployment) {
+  private void startConnectors(Deployment deployment) {
     RouterState router;
     try (TopicReader topics = new TopicReader(deployment)) {
       router = new RouterLink(deployment, topics).state(Deadline.in(Duration.ofMinutes(2)));
     }
     RuleSetup.staleness(deployment, router).ifPresent(warning -> checkRules(deployment, warning));
-Connectors connectors = new Connectors(deployment);
+    Connectors connectors = new Connectors(deployment);
     connectors.removeDeparted(router, err());
     for (NodeSettings node : deployment.nodes()) {
       if (router.member(node.name()).filter(MemberState::left).isPresent()) {

@@ -15,6 +15,8 @@ import dev.hubcap.cli.pipeline.DataDirLock;
 import dev.hubcap.cli.pipeline.Pipeline;
 import dev.hubcap.cli.pipeline.Resources;
 import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.cli.rules.RuleSetup;
+import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.postgres.Problem;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,11 @@ abstract class SetupCommand extends DeploymentCommand {
     // Every copy comes from the hub.
     List<NodeSettings> nodes =
         deployment.nodes().stream().filter(node -> node.hub() || chosen.contains(node)).toList();
+    List<Problem> unfit = unfitRules(deployment);
+    if (!unfit.isEmpty()) {
+      report(unfit, Map.of());
+      return CommandException.BAD_ANSWER;
+    }
     try (Survey survey = Survey.of(deployment, nodes, !dryRun, request)) {
       List<Problem> problems =
           survey.problems().isEmpty() ? RulesCheck.run(deployment, err()) : survey.problems();
@@ -61,6 +68,19 @@ abstract class SetupCommand extends DeploymentCommand {
       }
     }
     return 0;
+  }
+
+  /** Comes first, since a plan is made by the rules. */
+  private List<Problem> unfitRules(Deployment deployment) {
+    try {
+      return RuleSetup.check(deployment, err());
+    } catch (NodeException e) {
+      return List.of(
+          new Problem(
+              deployment.hub().name(),
+              "the rules cannot be checked. " + e.getMessage(),
+              "Check the node's url, user and password. hubcap init --print-grants prints the SQL that makes the user."));
+    }
   }
 
   /** Without {@code run}, this process hosts the pipeline for as long as it needs one. */

@@ -1,7 +1,5 @@
 package dev.hubcap.cli.commands;
 
-import dev.hubcap.schemas.RuleException;
-import dev.hubcap.cli.verify.Views;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
@@ -16,6 +14,8 @@ import dev.hubcap.cli.verify.ReportJson;
 import dev.hubcap.cli.verify.ReportText;
 import dev.hubcap.cli.verify.Spools;
 import dev.hubcap.cli.verify.TableChoice;
+import dev.hubcap.cli.verify.Views;
+import dev.hubcap.schemas.RuleException;
 import dev.hubcap.schemas.TableName;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -67,7 +67,7 @@ public final class VerifyCommand extends DeploymentCommand {
         Replication replication = new Replication(deployment, visited, timeout::start);
         Spools spools = new Spools()) {
       Views views = new Views(deployment, nodes);
-List<TableName> tables = TableChoice.of(tableNames, nodes, views);
+      List<TableName> tables = TableChoice.of(tableNames, nodes, views);
       Comparison comparison = Comparison.run(nodes, views, replication, spools, tables);
       Report found = comparison.report(limit);
       show(found);
@@ -100,7 +100,11 @@ List<TableName> tables = TableChoice.of(tableNames, nodes, views);
       outcome.put("saved", saved.toString()).set("before", ReportJson.of(found));
       Report left = Comparison.run(nodes, views, replication, spools, tables).report(limit);
       show(left);
-      return finish(left, outcome); } catch (RuleException e) { throw CommandException.failed("A rule fails, so what the nodes should hold is not known. " + e.getMessage()); }
+      return finish(left, outcome);
+    } catch (RuleException e) {
+      throw CommandException.failed(
+          "A rule fails, so what the nodes should hold is not known. " + e.getMessage());
+    }
   }
 
   private void checkOptions() {

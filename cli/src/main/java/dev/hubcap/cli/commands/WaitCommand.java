@@ -10,6 +10,8 @@ import dev.hubcap.cli.pipeline.Host;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.databases.NodeException;
+import dev.hubcap.schemas.records.ParkedAtRouter;
+import dev.hubcap.schemas.records.RouterState;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,7 +35,9 @@ public final class WaitCommand extends DeploymentCommand {
     try {
       deadline.untilTrue(() -> Host.isUp(deployment), () -> Host.NOT_RUNNING);
       try (TopicReader topics = new TopicReader(deployment)) {
-        new Barrier(deployment, new RouterLink(deployment, topics), deadline, false).settle(nodes);
+        RouterLink router = new RouterLink(deployment, topics);
+        new Barrier(deployment, router, deadline, false).settle(nodes);
+        requireNothingAtRouter(router.state(deadline), nodes);
       }
       requireNothingParked(deployment, nodes);
     } catch (CommandException | NodeException e) {
@@ -46,6 +50,16 @@ public final class WaitCommand extends DeploymentCommand {
       print(jsonObject().put("settled", true));
     }
     return 0;
+  }
+
+  private static void requireNothingAtRouter(RouterState router, List<NodeSettings> nodes) {
+    for (ParkedAtRouter parked : router.parked()) {
+      if (nodes.stream().anyMatch(node -> node.name().equals(parked.node()))) {
+        throw CommandException.failed(
+            "All else is applied, but a rule has failed, and %s is parked. See hubcap errors list. %s"
+                .formatted(parked.name(), parked.message()));
+      }
+    }
   }
 
   private static void requireNothingParked(Deployment deployment, List<NodeSettings> nodes) {

@@ -14,6 +14,7 @@ import dev.hubcap.cli.pipeline.Stage;
 import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.cli.pipeline.TopicSetup;
 import dev.hubcap.cli.rules.NodeRules;
+import dev.hubcap.cli.rules.RuleSetup;
 import dev.hubcap.databases.postgres.DdlPolicy;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
@@ -105,7 +106,9 @@ public final class Initializer {
    * the old rules, and before a newcomer is sent anything or any snapshot is taken.
    */
   private void giveRules() {
-    router.send(List.of(new RouterCommand.ReloadRules()), Deadline.in(STEP_LIMIT));
+    router.send(
+        List.of(new RouterCommand.ReloadRules(), RuleSetup.command(deployment)),
+        Deadline.in(STEP_LIMIT));
   }
 
   private List<NodeSettings> spokes() {
@@ -139,6 +142,9 @@ public final class Initializer {
   /** Returns the others. */
   private List<NodeSettings> startReadyNodes() {
     survey.hub().replicateSelectedTables();
+    if (!deployment.rules().isEmpty()) {
+      giveRules(); // Tables that are new have their ids only now.
+    }
     List<NodeSettings> newcomers = new ArrayList<>();
     for (NodeSettings node : survey.nodes()) {
       NodeSetup setup = survey.node(node.name());

@@ -19,6 +19,7 @@ import dev.hubcap.databases.postgres.NodeMonitor;
 import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.schemas.records.RouterState;
 import dev.hubcap.schemas.registry.RegistryUnavailableException;
 import java.time.Duration;
@@ -125,7 +126,16 @@ public final class StatusProbe implements AutoCloseable {
             connector(
                 Stage.APPLY, node, database.map(Database::applying).orElse(false), visit.error()),
             database.map(found -> found.progress().appliedRows()).orElse(null),
-            database.map(Database::parked).orElse(null),
+            database
+                .map(
+                    found ->
+                        found.parked()
+                            + report.stream()
+                                .flatMap(read -> read.value().parked().stream())
+                                .filter(parked -> parked.node().equals(node.name()))
+                                .mapToLong(ParkedAtRouter::transactions)
+                                .sum())
+                .orElse(null),
             member.isEmpty()
                 ? null
                 : database.flatMap(found -> lagMillis(node, found.progress())).orElse(null)),

@@ -1,8 +1,8 @@
 package dev.hubcap.cli.pipeline;
 
-import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.cli.connect.ConnectorStatus;
 import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.schemas.records.RouterState;
 import java.util.List;
 import java.util.Objects;
@@ -22,11 +22,16 @@ public record StageStatus(StageState state, @Nullable String error) {
       return new StageStatus(StageState.ABORTED, member.failure());
     }
     for (ParkedAtRouter parked : router.parked()) {
-  if (parked.sending() && parked.node().equals(member.node()) && parked.request() == ParkedAtRouter.Request.NONE) {
-    return new StageStatus(StageState.ABORTED, "Its changes wait behind a transaction that is parked as %s; see hubcap errors list. %s".formatted(parked.name(), parked.message()));
-  }
-}
-// A large transaction that is half out goes on to its end.
+      if (parked.sending()
+          && parked.node().equals(member.node())
+          && parked.request() == ParkedAtRouter.Request.NONE) {
+        return new StageStatus(
+            StageState.ABORTED,
+            "Its changes wait behind a transaction that is parked as %s; see hubcap errors list. %s"
+                .formatted(parked.name(), parked.message()));
+      }
+    }
+    // A large transaction that is half out goes on to its end.
     return of(
         member.paused() && !router.isSendingFrom(member.node())
             ? StageState.PAUSED

@@ -1,17 +1,18 @@
 package dev.hubcap.cli.rules;
 
 import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.operations.Survey;
+import dev.hubcap.cli.operations.Text;
 import dev.hubcap.cli.pipeline.Endpoints;
-import java.util.List;
-import java.util.Optional;
-import java.io.PrintWriter;
 import dev.hubcap.databases.postgres.Problem;
+import dev.hubcap.databases.postgres.SelectedTable;
+import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.RouterState;
-import dev.hubcap.databases.postgres.SelectedTable;
-import dev.hubcap.cli.operations.Survey;
-import dev.hubcap.schemas.TableVersion;
-import dev.hubcap.cli.operations.Text;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Optional;
+
 /** Checks a file's send and receive rules against the hub, and gives them to the router. */
 public final class RuleSetup {
   // They travel in one record.
@@ -24,15 +25,20 @@ public final class RuleSetup {
     if (deployment.rules().isEmpty()) {
       return List.of();
     }
-    List<SelectedTable> tables = SelectedTable.at(Endpoints.of(deployment.hub()), Survey.patterns(deployment));
+    List<SelectedTable> tables =
+        SelectedTable.at(Endpoints.of(deployment.hub()), Survey.patterns(deployment));
     FitCheck check = new FitCheck(deployment.rules(), tables);
     deployment.nodes().forEach(node -> check.check(node.name()));
     check.notes.forEach(note -> notes.println(Text.printable(note)));
     // Ids are not known yet, and are about as long as names.
-    if (bound(deployment, tables.stream().map(SelectedTable::version).toList()).length() > MOST_BYTES) {
-      return List.of(new Problem(deployment.hub().name(),
-          "the rules and the tables that they match take more than %d bytes to describe".formatted(MOST_BYTES),
-          "Use patterns that match fewer tables."));
+    if (bound(deployment, tables.stream().map(SelectedTable::version).toList()).length()
+        > MOST_BYTES) {
+      return List.of(
+          new Problem(
+              deployment.hub().name(),
+              "the rules and the tables that they match take more than %d bytes to describe"
+                  .formatted(MOST_BYTES),
+              "Use patterns that match fewer tables."));
     }
     return check.problems();
   }
@@ -40,14 +46,19 @@ public final class RuleSetup {
   /** For the router. The hub must replicate its tables by now, so that they have their ids. */
   public static RouterCommand command(Deployment deployment) {
     return new RouterCommand.UseRules(
-        bound(deployment, deployment.rules().isEmpty() ? List.of() : SelectedTable.replicatedAt(Endpoints.of(deployment.hub()))));
+        bound(
+            deployment,
+            deployment.rules().isEmpty()
+                ? List.of()
+                : SelectedTable.replicatedAt(Endpoints.of(deployment.hub()))));
   }
 
   /** What to tell a user whose file has other rules than the router. */
   public static Optional<String> staleness(Deployment deployment, RouterState router) {
     return router.members().isEmpty() || router.rules().equals(deployment.rules().digest())
         ? Optional.empty()
-        : Optional.of("The file's send and receive rules are not those in force. They take effect through hubcap init.");
+        : Optional.of(
+            "The file's send and receive rules are not those in force. They take effect through hubcap init.");
   }
 
   private static String bound(Deployment deployment, List<TableVersion> tables) {

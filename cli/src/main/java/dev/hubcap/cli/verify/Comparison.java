@@ -1,6 +1,5 @@
 package dev.hubcap.cli.verify;
 
-import dev.hubcap.schemas.TableView;
 import static java.util.stream.Collectors.toMap;
 
 import dev.hubcap.cli.connect.ConnectUnavailableException;
@@ -10,6 +9,7 @@ import dev.hubcap.databases.postgres.NodeInspector;
 import dev.hubcap.databases.postgres.TableOutline;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.TableView;
 import dev.hubcap.schemas.registry.RegistryUnavailableException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,7 +31,7 @@ public final class Comparison {
   private static final int ROUNDS = 3;
 
   private final Nodes nodes;
-private final Views views;
+  private final Views views;
   private final Replication replication;
   private final Spools spools;
   private final List<TableName> tables;
@@ -43,8 +43,10 @@ private final Views views;
   private final List<TableName> altered = new ArrayList<>();
   private @Nullable String unconfirmed;
 
-  private Comparison(Nodes nodes, Views views, Replication replication, Spools spools, List<TableName> tables) {
-    this.nodes = nodes; this.views = views;
+  private Comparison(
+      Nodes nodes, Views views, Replication replication, Spools spools, List<TableName> tables) {
+    this.nodes = nodes;
+    this.views = views;
     this.replication = replication;
     this.spools = spools;
     this.tables = tables;
@@ -77,7 +79,11 @@ private final Views views;
   private void look() {
     tables.forEach(this::lookAt);
     nodes
-        .ask(nodes.all(), node -> OrphanCheck.find(node, tables.stream().map(table -> views.nameAt(node, table)).toList(), spools))
+        .ask(
+            nodes.all(),
+            node ->
+                OrphanCheck.find(
+                    node, tables.stream().map(table -> views.nameAt(node, table)).toList(), spools))
         .values()
         .forEach(orphans::addAll);
   }
@@ -88,36 +94,59 @@ private final Views views;
     TableOutline source = found.getOrDefault(nodes.source(), Optional.empty()).orElse(null);
     List<NodeInspector> comparable = new ArrayList<>();
     Map<NodeInspector, TableView> ruled = new LinkedHashMap<>();
-found.forEach((node, outline) -> {
-  TableView view = source == null ? null : views.of(node, table).orElse(null);
-  if (node.equals(nodes.source()) || (view != null && view.isAbsent())) { return; }
-  List<Report.Definition> differences =
-      view == null || source == null || view.version().equals(source.version())
-          ? Definitions.compare(table, node.node(), source, outline.orElse(null))
-          : Definitions.compareColumns(table, node.node(), view.version(), outline.orElse(null));
-  differences.stream().filter(difference -> !(views.mayLackForeignKeys(node) && Definitions.isMissingForeignKey(difference)))
-      .filter(difference -> !(views.hasMasks(node, table) && Definitions.isMissingConstraint(difference)))
-      .forEach(definitions::add);
-  if (differences.stream().noneMatch(Definitions::keepsRowsApart) && outline.isPresent()) {
-    if (view == null) { comparable.add(node); } else { ruled.put(node, view); }
+    found.forEach(
+        (node, outline) -> {
+          TableView view = source == null ? null : views.of(node, table).orElse(null);
+          if (node.equals(nodes.source()) || (view != null && view.isAbsent())) {
+            return;
+          }
+          List<Report.Definition> differences =
+              view == null || source == null || view.version().equals(source.version())
+                  ? Definitions.compare(table, node.node(), source, outline.orElse(null))
+                  : Definitions.compareColumns(
+                      table, node.node(), view.version(), outline.orElse(null));
+          differences.stream()
+              .filter(
+                  difference ->
+                      !(views.mayLackForeignKeys(node)
+                          && Definitions.isMissingForeignKey(difference)))
+              .filter(
+                  difference ->
+                      !(views.hasMasks(node, table) && Definitions.isMissingConstraint(difference)))
+              .forEach(definitions::add);
+          if (differences.stream().noneMatch(Definitions::keepsRowsApart) && outline.isPresent()) {
+            if (view == null) {
+              comparable.add(node);
+            } else {
+              ruled.put(node, view);
+            }
+          }
+        });
+    if (source != null && source.holdsRows()) {
+      TableVersion version = source.version();
+      unlessAltered(
+          table,
+          () -> {
+            start(version, new WholeLooks(version, nodes, spools), comparable);
+            ruled.forEach(
+                (node, view) ->
+                    start(
+                        version,
+                        new ShareLooks(version, view, nodes, node, spools),
+                        List.of(node)));
+          });
+    }
   }
-});
-if (source != null && source.holdsRows()) {
-  TableVersion version = source.version();
-  unlessAltered(table, () -> {
-    start(version, new WholeLooks(version, nodes, spools), comparable);
-    ruled.forEach((node, view) -> start(version, new ShareLooks(version, view, nodes, node, spools), List.of(node)));
-  });
-}
-}
 
-private void start(TableVersion atSource, Looks looks, List<NodeInspector> others) {
-  TableCheck check = new TableCheck(atSource, looks, nodes, spools);
-  checks.add(check);
-  check.start(others);
-}
+  private void start(TableVersion atSource, Looks looks, List<NodeInspector> others) {
+    TableCheck check = new TableCheck(atSource, looks, nodes, spools);
+    checks.add(check);
+    check.start(others);
+  }
 
-private void forget(TableName table) { checks.removeIf(check -> check.atSource().name().equals(table)); }
+  private void forget(TableName table) {
+    checks.removeIf(check -> check.atSource().name().equals(table));
+  }
 
   private void review() {
     if (!definitions.isEmpty() || !orphans.isEmpty()) {
@@ -163,7 +192,10 @@ private void forget(TableName table) { checks.removeIf(check -> check.atSource()
     replication.settle();
     open.forEach(check -> unlessAltered(check.atSource().name(), check::review));
     Map<TableName, TableVersion> versions =
-        open.stream().map(TableCheck::atSource).distinct().collect(toMap(TableVersion::name, table -> table));
+        open.stream()
+            .map(TableCheck::atSource)
+            .distinct()
+            .collect(toMap(TableVersion::name, table -> table));
     Writes writes = new Writes(versions, round);
     replication.awaitRouted();
     replication.readJournal(offset, writes);
@@ -204,13 +236,19 @@ private void forget(TableName table) { checks.removeIf(check -> check.atSource()
     nodes
         .ask(nodes.all(), NodeInspector::parkedTransactions)
         .forEach((node, count) -> parked.put(node.node(), count));
-    replication.parkedAtRouter().forEach(entry -> parked.merge(entry.node(), entry.transactions(), Long::sum));
-parked.values().removeIf(count -> count == 0);
+    replication
+        .parkedAtRouter()
+        .forEach(entry -> parked.merge(entry.node(), entry.transactions(), Long::sum));
+    parked.values().removeIf(count -> count == 0);
     return new Report(
         nodes.source().node(),
         nodes.all().stream().skip(1).map(NodeInspector::node).toList(),
         tables.size(),
-        checks.stream().map(TableCheck::looks).filter(looks -> !looks.isByRules()).mapToLong(Looks::rows).sum(),
+        checks.stream()
+            .map(TableCheck::looks)
+            .filter(looks -> !looks.isByRules())
+            .mapToLong(Looks::rows)
+            .sum(),
         definitions,
         differences,
         moving,
@@ -228,8 +266,7 @@ parked.values().removeIf(count -> count == 0);
       List<Report.Moving> moving) {
     TableVersion table = check.table();
     Listing listing =
-        new Listing(
-            table, check.looks()::wanted, keys -> node.rows(table, keys), limit);
+        new Listing(table, check.looks()::wanted, keys -> node.rows(table, keys), limit);
     List<Map<String, @Nullable String>> listed = new ArrayList<>();
     long count = 0;
     for (Suspect suspect : check.suspectsAt(node)) {

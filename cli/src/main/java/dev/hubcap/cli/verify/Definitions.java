@@ -1,16 +1,16 @@
 package dev.hubcap.cli.verify;
 
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
-import dev.hubcap.schemas.TableVersion;
-import java.util.TreeMap;
 import dev.hubcap.databases.postgres.TableOutline;
 import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.TableVersion;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one table's definition on two nodes. */
@@ -21,38 +21,50 @@ final class Definitions {
   private Definitions() {}
 
   /** For a table that rules reshape, whose SQL cannot be held against the source's. */
-static List<Report.Definition> compareColumns(TableName table, String node, TableVersion wanted, @Nullable TableOutline atNode) {
-  if (atNode == null) { return List.of(new Report.Definition(table, node, WHOLE_TABLE, "replicated", null)); }
-  Map<String, String> theirs = types(wanted);
-  Map<String, String> ours = types(atNode.version());
-  List<Report.Definition> differences = new ArrayList<>();
-  Stream.concat(theirs.keySet().stream(), ours.keySet().stream()).distinct()
-      .filter(column -> !Objects.equals(theirs.get(column), ours.get(column)))
-      .forEach(column -> differences.add(new Report.Definition(table, node, "column " + column, theirs.get(column), ours.get(column))));
-  if (!theirs.keySet().equals(ours.keySet()) || !wanted.key().equals(atNode.version().key())) {
-    differences.add(new Report.Definition(table, node, ROWS, null, null));
+  static List<Report.Definition> compareColumns(
+      TableName table, String node, TableVersion wanted, @Nullable TableOutline atNode) {
+    if (atNode == null) {
+      return List.of(new Report.Definition(table, node, WHOLE_TABLE, "replicated", null));
+    }
+    Map<String, String> theirs = types(wanted);
+    Map<String, String> ours = types(atNode.version());
+    List<Report.Definition> differences = new ArrayList<>();
+    Stream.concat(theirs.keySet().stream(), ours.keySet().stream())
+        .distinct()
+        .filter(column -> !Objects.equals(theirs.get(column), ours.get(column)))
+        .forEach(
+            column ->
+                differences.add(
+                    new Report.Definition(
+                        table, node, "column " + column, theirs.get(column), ours.get(column))));
+    if (!theirs.keySet().equals(ours.keySet()) || !wanted.key().equals(atNode.version().key())) {
+      differences.add(new Report.Definition(table, node, ROWS, null, null));
+    }
+    return differences;
   }
-  return differences;
-}
 
-static boolean keepsRowsApart(Report.Definition difference) { return difference.part().equals(ROWS) || difference.part().equals(WHOLE_TABLE); }
+  static boolean keepsRowsApart(Report.Definition difference) {
+    return difference.part().equals(ROWS) || difference.part().equals(WHOLE_TABLE);
+  }
 
-/** Those on a masked column are left out. */
-static boolean isMissingConstraint(Report.Definition difference) {
-  return difference.atNode() == null && (difference.part().startsWith("constraint ") || difference.part().startsWith("index "));
-}
+  /** Those on a masked column are left out. */
+  static boolean isMissingConstraint(Report.Definition difference) {
+    return difference.atNode() == null
+        && (difference.part().startsWith("constraint ") || difference.part().startsWith("index "));
+  }
 
-static boolean isMissingForeignKey(Report.Definition difference) {
-  return isMissingConstraint(difference) && String.valueOf(difference.atSource()).startsWith("FOREIGN KEY");
-}
+  static boolean isMissingForeignKey(Report.Definition difference) {
+    return isMissingConstraint(difference)
+        && String.valueOf(difference.atSource()).startsWith("FOREIGN KEY");
+  }
 
-private static Map<String, String> types(TableVersion table) {
-  Map<String, String> types = new TreeMap<>();
-  table.columns().forEach(column -> types.put(column.name(), column.type()));
-  return types;
-}
+  private static Map<String, String> types(TableVersion table) {
+    Map<String, String> types = new TreeMap<>();
+    table.columns().forEach(column -> types.put(column.name(), column.type()));
+    return types;
+  }
 
-/** An outline is null where the node has no such replicated table. */
+  /** An outline is null where the node has no such replicated table. */
   static List<Report.Definition> compare(
       TableName table,
       String node,

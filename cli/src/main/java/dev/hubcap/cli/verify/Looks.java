@@ -1,12 +1,13 @@
 package dev.hubcap.cli.verify;
 
+import dev.hubcap.databases.postgres.NodeInspector;
+import dev.hubcap.databases.postgres.RowPrint;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableVersion;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import dev.hubcap.databases.postgres.NodeInspector;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.databases.postgres.RowPrint;
-import dev.hubcap.schemas.TableVersion;
+
 /** How one table's rows are fingerprinted on the source and on other nodes. */
 interface Looks {
   /** The version in which rows are compared, under the other nodes' names. */

@@ -1,12 +1,12 @@
 package dev.hubcap.cli.verify;
 
+import dev.hubcap.databases.postgres.RowPrint;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Queue;
-import dev.hubcap.databases.postgres.RowPrint;
 import java.util.PriorityQueue;
+import java.util.Queue;
 
 /** Sorts prints by id in bounded memory, and makes one print of a row's copies. */
 final class PrintSorter {
@@ -24,8 +24,18 @@ final class PrintSorter {
 
   PrintSorter(Spools spools, int printsPerRun) {
     this.spools = spools;
-    this.unsorted = new Batch<>(printsPerRun, prints -> runs.add(spools.create(SpoolFormat.PRINTS)
-        .fill(sink -> prints.stream().sorted(Comparator.comparing(RowPrint::id)).forEach(sink))));
+    this.unsorted =
+        new Batch<>(
+            printsPerRun,
+            prints ->
+                runs.add(
+                    spools
+                        .create(SpoolFormat.PRINTS)
+                        .fill(
+                            sink ->
+                                prints.stream()
+                                    .sorted(Comparator.comparing(RowPrint::id))
+                                    .forEach(sink))));
   }
 
   void add(RowPrint print) {
@@ -43,15 +53,26 @@ final class PrintSorter {
     unsorted.flush();
     Queue<Head> heads = new PriorityQueue<>(Comparator.comparing((Head head) -> head.print().id()));
     runs.forEach(run -> advance(run.iterator(), heads));
-    Spool<RowPrint> merged = spools.create(SpoolFormat.PRINTS).fill(sink -> {
-      while (!heads.isEmpty()) {
-        RowPrint print = take(heads);
-        while (!heads.isEmpty() && heads.element().print().id().equals(print.id())) {
-          print = new RowPrint(print.id(), print.key(), print.content(), print.copies() + 1, print.stamp() + take(heads).stamp(), print.bytes());
-        }
-        sink.accept(print);
-      }
-    });
+    Spool<RowPrint> merged =
+        spools
+            .create(SpoolFormat.PRINTS)
+            .fill(
+                sink -> {
+                  while (!heads.isEmpty()) {
+                    RowPrint print = take(heads);
+                    while (!heads.isEmpty() && heads.element().print().id().equals(print.id())) {
+                      print =
+                          new RowPrint(
+                              print.id(),
+                              print.key(),
+                              print.content(),
+                              print.copies() + 1,
+                              print.stamp() + take(heads).stamp(),
+                              print.bytes());
+                    }
+                    sink.accept(print);
+                  }
+                });
     discard();
     runs.add(merged);
     return merged;

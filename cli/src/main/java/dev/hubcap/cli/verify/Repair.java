@@ -48,7 +48,10 @@ public final class Repair {
     for (TableCheck check : checks) {
       if (check.table().isBag()) {
         check.suspects().forEach((node, suspects) -> sendCopies(check.table(), node, suspects));
-      } else if (check.looks().isByRules()) { check.suspects().forEach((node, suspects) -> sendStrays(check.table(), node, suspects)); } else { sendRows(check);
+      } else if (check.looks().isByRules()) {
+        check.suspects().forEach((node, suspects) -> sendStrays(check.table(), node, suspects));
+      } else {
+        sendRows(check);
       }
     }
   }
@@ -119,15 +122,17 @@ public final class Repair {
   }
 
   /** The spoke speaks up itself, so that no other is told the key of a row that is kept from it. */
-private void sendStrays(TableVersion table, NodeInspector node, Spool<Suspect> suspects) {
-  try (RepairSender sender = open(node)) {
-    Batch<Row> batch = new Batch<>(ROWS_PER_TRANSACTION, keys -> whileContended(() -> sender.sendStrays(table, keys)));
-    inOrder(List.of(suspects), suspect -> batch.add(suspect.key(), suspect.bytes()));
-    batch.flush();
+  private void sendStrays(TableVersion table, NodeInspector node, Spool<Suspect> suspects) {
+    try (RepairSender sender = open(node)) {
+      Batch<Row> batch =
+          new Batch<>(
+              ROWS_PER_TRANSACTION, keys -> whileContended(() -> sender.sendStrays(table, keys)));
+      inOrder(List.of(suspects), suspect -> batch.add(suspect.key(), suspect.bytes()));
+      batch.flush();
+    }
   }
-}
 
-private void sendCopies(TableVersion table, NodeInspector node, Spool<Suspect> suspects) {
+  private void sendCopies(TableVersion table, NodeInspector node, Spool<Suspect> suspects) {
     try (RepairSender sender = open(node)) {
       Batch<RepairSender.Copy> batch =
           new Batch<>(

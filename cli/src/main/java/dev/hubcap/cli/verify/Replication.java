@@ -1,6 +1,5 @@
 package dev.hubcap.cli.verify;
 
-import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.operations.Barrier;
@@ -13,6 +12,7 @@ import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.records.ChangeReader;
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.schemas.records.RoutedChunk;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -49,11 +49,13 @@ public final class Replication implements AutoCloseable {
   }
 
   /** Empty unless a difference has made it connect. */
-List<ParkedAtRouter> parkedAtRouter() {
-  return link == null ? List.of() : link.topics().routerState().map(read -> read.value().parked()).orElse(List.of());
-}
+  List<ParkedAtRouter> parkedAtRouter() {
+    return link == null
+        ? List.of()
+        : link.topics().routerState().map(read -> read.value().parked()).orElse(List.of());
+  }
 
-long journalEnd() {
+  long journalEnd() {
     return link().topics().endOf(journal());
   }
 

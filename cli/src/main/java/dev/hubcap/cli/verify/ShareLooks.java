@@ -1,18 +1,19 @@
 package dev.hubcap.cli.verify;
 
+import dev.hubcap.databases.postgres.NodeInspector;
+import dev.hubcap.databases.postgres.RowPrint;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.RowKeys;
+import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.TableView;
 import java.util.Collection;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import dev.hubcap.databases.postgres.NodeInspector;
 import java.util.Optional;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.RowKeys;
-import dev.hubcap.databases.postgres.RowPrint;
-import dev.hubcap.schemas.TableVersion;
-import dev.hubcap.schemas.TableView;
+import java.util.function.Function;
+
 /**
  * Looks at a table for which one spoke has rules. Those run here, so each look reads every row of
  * both sides. Differences that the rules allow are left out.
@@ -53,37 +54,56 @@ final class ShareLooks implements Looks {
     PrintSorter mayDiffer = new PrintSorter(spools);
     PrintSorter mayKeep = new PrintSorter(spools);
     rows = 0;
-    nodes.source().scan(whole, (row, stamp) -> {
-      rows++;
-      Row wanted = view.show(row);
-      if (wanted != null) {
-        RowPrint print = print(wanted, stamp);
-        shown.add(print);
-        mayLack.addIf(view.mayLack(row), print);
-        mayDiffer.addIf(view.mayDiffer(row), print);
-      }
-    });
-    spoke.scan(view.version(), (row, stamp) -> {
-      RowPrint print = print(row, stamp);
-      held.add(print);
-      mayKeep.addIf(view.mayKeep(row), print);
-    });
+    nodes
+        .source()
+        .scan(
+            whole,
+            (row, stamp) -> {
+              rows++;
+              Row wanted = view.show(row);
+              if (wanted != null) {
+                RowPrint print = print(wanted, stamp);
+                shown.add(print);
+                mayLack.addIf(view.mayLack(row), print);
+                mayDiffer.addIf(view.mayDiffer(row), print);
+              }
+            });
+    spoke.scan(
+        view.version(),
+        (row, stamp) -> {
+          RowPrint print = print(row, stamp);
+          held.add(print);
+          mayKeep.addIf(view.mayKeep(row), print);
+        });
     IdCursor<RowPrint> lacking = new IdCursor<>(mayLack.sorted(), RowPrint::id);
     IdCursor<RowPrint> differing = new IdCursor<>(mayDiffer.sorted(), RowPrint::id);
     IdCursor<RowPrint> kept = new IdCursor<>(mayKeep.sorted(), RowPrint::id);
-    Spool<Suspect> forbidden = spools.create(SpoolFormat.SUSPECTS).fill(sink ->
-        Judge.suspect(shown.sorted(), held.sorted(), suspect -> {
-          IdCursor<RowPrint> allowed = switch (suspect.kind()) {
-            case MISSING -> lacking;
-            case CHANGED -> differing;
-            case EXTRA -> kept;
-          };
-          if (allowed.take(suspect.id()) == null) {
-            sink.accept(suspect);
-          }
-        }));
+    Spool<Suspect> forbidden =
+        spools
+            .create(SpoolFormat.SUSPECTS)
+            .fill(
+                sink ->
+                    Judge.suspect(
+                        shown.sorted(),
+                        held.sorted(),
+                        suspect -> {
+                          IdCursor<RowPrint> allowed =
+                              switch (suspect.kind()) {
+                                case MISSING -> lacking;
+                                case CHANGED -> differing;
+                                case EXTRA -> kept;
+                              };
+                          if (allowed.take(suspect.id()) == null) {
+                            sink.accept(suspect);
+                          }
+                        }));
     List.of(shown, held, mayLack, mayDiffer, mayKeep).forEach(PrintSorter::discard);
-    Map<NodeInspector, Spool<RowPrint>> look = Map.of(nodes.source(), side(forbidden, Suspect::source), spoke, side(forbidden, Suspect::node));
+    Map<NodeInspector, Spool<RowPrint>> look =
+        Map.of(
+            nodes.source(),
+            side(forbidden, Suspect::source),
+            spoke,
+            side(forbidden, Suspect::node));
     forbidden.discard();
     return look;
   }
@@ -101,8 +121,13 @@ final class ShareLooks implements Looks {
   @Override
   public Map<Row, Row> wanted(List<Row> asked) {
     Map<Row, Row> wanted = new HashMap<>();
-    nodes.source().rows(whole, asked).forEach((key, row) ->
-        Optional.ofNullable(view.show(row)).ifPresent(shown -> wanted.put(key, shown.select(places))));
+    nodes
+        .source()
+        .rows(whole, asked)
+        .forEach(
+            (key, row) ->
+                Optional.ofNullable(view.show(row))
+                    .ifPresent(shown -> wanted.put(key, shown.select(places))));
     return wanted;
   }
 
@@ -114,17 +139,33 @@ final class ShareLooks implements Looks {
   private RowPrint print(Row atSpoke, long stamp) {
     Row row = atSpoke.select(places);
     Row key = compared.isBag() ? row : keys.keyOf(row);
-    return new RowPrint(RowPrint.idOf(key), key, HexFormat.fromHexDigitsToLong(RowPrint.idOf(row), 0, 16), 1, stamp, (int) row.byteCount());
+    return new RowPrint(
+        RowPrint.idOf(key),
+        key,
+        HexFormat.fromHexDigitsToLong(RowPrint.idOf(row), 0, 16),
+        1,
+        stamp,
+        (int) row.byteCount());
   }
 
   private Spool<RowPrint> side(Spool<Suspect> suspects, Function<Suspect, Suspect.Side> which) {
-    return spools.create(SpoolFormat.PRINTS).fill(sink -> {
-      for (Suspect suspect : suspects) {
-        Suspect.Side side = which.apply(suspect);
-        if (side.copies() > 0) {
-          sink.accept(new RowPrint(suspect.id(), suspect.key(), side.content(), side.copies(), side.stamp(), suspect.bytes()));
-        }
-      }
-    });
+    return spools
+        .create(SpoolFormat.PRINTS)
+        .fill(
+            sink -> {
+              for (Suspect suspect : suspects) {
+                Suspect.Side side = which.apply(suspect);
+                if (side.copies() > 0) {
+                  sink.accept(
+                      new RowPrint(
+                          suspect.id(),
+                          suspect.key(),
+                          side.content(),
+                          side.copies(),
+                          side.stamp(),
+                          suspect.bytes()));
+                }
+              }
+            });
   }
 }

@@ -1,15 +1,17 @@
 package dev.hubcap.cli.verify;
 
-import java.util.Collection;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import dev.hubcap.databases.postgres.NodeInspector;
-import java.util.function.Predicate;
 import dev.hubcap.databases.postgres.RowPrint;
 import dev.hubcap.schemas.TableVersion;
-import static java.util.Objects.requireNonNull;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
 /** One table's rows under comparison: the suspects of each node, from look to look. */
 final class TableCheck {
   private final TableVersion atSource;
@@ -50,25 +52,36 @@ final class TableCheck {
 
   void start(Collection<NodeInspector> others) {
     Map<NodeInspector, Spool<RowPrint>> look = looks.first(others);
-    suspects = judge(others.stream().filter(look::containsKey).toList(),
-        node -> sink -> Judge.suspect(of(look, nodes.source()), of(look, node), sink));
+    suspects =
+        judge(
+            others.stream().filter(look::containsKey).toList(),
+            node -> sink -> Judge.suspect(of(look, nodes.source()), of(look, node), sink));
     look.values().forEach(Spool::discard);
   }
 
   /** Looks at the suspects again. {@link #confirm} must follow. */
   void review() {
     Map<NodeInspector, Spool<RowPrint>> look = looks.again(suspects);
-    reviewed = judge(suspects.keySet(),
-        node -> sink -> Judge.review(of(suspects, node), of(look, nodes.source()), of(look, node), sink));
+    reviewed =
+        judge(
+            suspects.keySet(),
+            node ->
+                sink ->
+                    Judge.review(
+                        of(suspects, node), of(look, nodes.source()), of(look, node), sink));
     look.values().forEach(Spool::discard);
   }
 
   void confirm(Writes writes) {
     // The journal has the hub's form of a keyless row, which tells nothing of a spoke's form of it.
     Predicate<String> written =
-        atSource.isBag() && looks.isByRules() ? id -> writes.reach(atSource.name()) : id -> writes.include(atSource.name(), id);
+        atSource.isBag() && looks.isByRules()
+            ? id -> writes.reach(atSource.name())
+            : id -> writes.include(atSource.name(), id);
     Map<NodeInspector, Spool<Suspect>> confirmed =
-        judge(reviewed.keySet(), node -> sink -> Judge.confirm(of(suspects, node), of(reviewed, node), written, sink));
+        judge(
+            reviewed.keySet(),
+            node -> sink -> Judge.confirm(of(suspects, node), of(reviewed, node), written, sink));
     suspects.values().forEach(Spool::discard);
     reviewed.values().forEach(Spool::discard);
     suspects = confirmed;
@@ -86,9 +99,13 @@ final class TableCheck {
     return false;
   }
 
-  private Map<NodeInspector, Spool<Suspect>> judge(Collection<NodeInspector> others, Function<NodeInspector, Consumer<Consumer<Suspect>>> producer) {
+  private Map<NodeInspector, Spool<Suspect>> judge(
+      Collection<NodeInspector> others,
+      Function<NodeInspector, Consumer<Consumer<Suspect>>> producer) {
     Map<NodeInspector, Spool<Suspect>> judged =
-        new LinkedHashMap<>(nodes.ask(others, node -> spools.create(SpoolFormat.SUSPECTS).fill(producer.apply(node))));
+        new LinkedHashMap<>(
+            nodes.ask(
+                others, node -> spools.create(SpoolFormat.SUSPECTS).fill(producer.apply(node))));
     judged.values().removeIf(spool -> spool.size() == 0);
     return judged;
   }

@@ -2,7 +2,6 @@ package dev.hubcap.cli.verify;
 
 import dev.hubcap.cli.config.Suggestions;
 import dev.hubcap.cli.pipeline.CommandException;
-import dev.hubcap.databases.postgres.NodeInspector;
 import dev.hubcap.schemas.TableName;
 import java.util.Collection;
 import java.util.Comparator;

@@ -1,19 +1,21 @@
 package dev.hubcap.cli.verify;
 
-import java.util.function.BiConsumer;
+import static java.util.Objects.requireNonNull;
+
+import dev.hubcap.databases.postgres.NodeInspector;
+import dev.hubcap.databases.postgres.RangeDigest;
+import dev.hubcap.databases.postgres.RowPrint;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableVersion;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.function.Consumer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.hubcap.databases.postgres.NodeInspector;
-import dev.hubcap.databases.postgres.RangeDigest;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.databases.postgres.RowPrint;
 import java.util.Set;
-import dev.hubcap.schemas.TableVersion;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
 /** Looks at a table that every node should hold whole. The databases do the hashing. */
 final class WholeLooks implements Looks {
   // Up to here a look goes by the index, which is quicker than another scan.
@@ -38,14 +40,19 @@ final class WholeLooks implements Looks {
   /** Hashes every range on every node, and looks at the rows of those that differ. */
   @Override
   public Map<NodeInspector, Spool<RowPrint>> first(Collection<NodeInspector> others) {
-    Map<NodeInspector, RangeDigest> digests = nodes.ask(nodes.sourceAnd(others), node -> node.digest(table));
+    Map<NodeInspector, RangeDigest> digests =
+        nodes.ask(nodes.sourceAnd(others), node -> node.digest(table));
     RangeDigest source = requireNonNull(digests.get(nodes.source()));
     rows = source.rows();
     List<NodeInspector> unlike =
-        others.stream().filter(node -> !source.rangesUnlike(requireNonNull(digests.get(node))).isEmpty()).toList();
+        others.stream()
+            .filter(node -> !source.rangesUnlike(requireNonNull(digests.get(node))).isEmpty())
+            .toList();
     BitSet ranges = new BitSet();
     digests.values().forEach(digest -> ranges.or(source.rangesUnlike(digest)));
-    return unlike.isEmpty() ? Map.of() : look(unlike, (node, sink) -> node.printRanges(table, ranges, sink));
+    return unlike.isEmpty()
+        ? Map.of()
+        : look(unlike, (node, sink) -> node.printRanges(table, ranges, sink));
   }
 
   @Override
@@ -84,7 +91,10 @@ final class WholeLooks implements Looks {
     return false;
   }
 
-  private Map<NodeInspector, Spool<RowPrint>> look(Collection<NodeInspector> others, BiConsumer<NodeInspector, Consumer<RowPrint>> printer) {
-    return nodes.ask(nodes.sourceAnd(others), node -> spools.create(SpoolFormat.PRINTS).fill(sink -> printer.accept(node, sink)));
+  private Map<NodeInspector, Spool<RowPrint>> look(
+      Collection<NodeInspector> others, BiConsumer<NodeInspector, Consumer<RowPrint>> printer) {
+    return nodes.ask(
+        nodes.sourceAnd(others),
+        node -> spools.create(SpoolFormat.PRINTS).fill(sink -> printer.accept(node, sink)));
   }
 }

@@ -29,7 +29,7 @@ final class Writes {
 
   private final Set<TableName> written = new HashSet<>();
 
-Writes(Map<TableName, TableVersion> compared, int round) {
+  Writes(Map<TableName, TableVersion> compared, int round) {
     this.compared = compared;
     this.firstDigit = round % 4 * DIGITS;
   }
@@ -44,9 +44,11 @@ Writes(Map<TableName, TableVersion> compared, int round) {
     }
   }
 
-  boolean reach(TableName table) { return wholeTables.contains(table) || written.contains(table); }
+  boolean reach(TableName table) {
+    return wholeTables.contains(table) || written.contains(table);
+  }
 
-boolean include(TableName table, String id) {
+  boolean include(TableName table, String id) {
     return wholeTables.contains(table) || rows.get(bit(table, id));
   }
 
@@ -56,7 +58,7 @@ boolean include(TableName table, String id) {
       return;
     }
     written.add(table.name());
-int[] places =
+    int[] places =
         TableOutline.identifying(table).stream().mapToInt(version.columnNames()::indexOf).toArray();
     if (Arrays.stream(places).anyMatch(place -> place < 0)) {
       wholeTables.add(table.name());

@@ -30,7 +30,8 @@ class RulesCheckTest {
 
   private static SelectedTable table(
       String name, List<Column> columns, List<String> key, boolean partitioned) {
-    return new SelectedTable(new TableVersion(new TableName("p", name), columns, key), partitioned, null);
+    return new SelectedTable(
+        new TableVersion(new TableName("p", name), columns, key), partitioned, null);
   }
 
   private static Rule additive(String tables, String... columns) {

@@ -1,19 +1,21 @@
 package dev.hubcap.cli.rules;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.hubcap.cli.config.ConfigFile;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import dev.hubcap.databases.postgres.SelectedTable;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
-import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class FitCheckTest {
   private static final List<SelectedTable> TABLES =
       List.of(
@@ -24,23 +26,33 @@ class FitCheckTest {
 
   @TempDir Path directory;
 
-  private static SelectedTable table(String name, List<String> key, boolean partitioned, TableName root) {
+  private static SelectedTable table(
+      String name, List<String> key, boolean partitioned, TableName root) {
     List<TableVersion.Column> columns =
-        List.of(new TableVersion.Column("id", "integer"), new TableVersion.Column("name", "text"), new TableVersion.Column("salary", "numeric(8,2)"));
-    return new SelectedTable(new TableVersion(new TableName("public", name), columns, key), partitioned, root);
+        List.of(
+            new TableVersion.Column("id", "integer"),
+            new TableVersion.Column("name", "text"),
+            new TableVersion.Column("salary", "numeric(8,2)"));
+    return new SelectedTable(
+        new TableVersion(new TableName("public", name), columns, key), partitioned, root);
   }
 
   private List<String> problems(String keys) throws IOException {
-    Path file = Files.writeString(directory.resolve("hubcap.yaml"),
-        """
+    Path file =
+        Files.writeString(
+            directory.resolve("hubcap.yaml"),
+            """
         name: shop
         nodes:
           hub: { url: "jdbc:postgresql://db0/shop", user: u, hub: true }
           s1: { url: "jdbc:postgresql://db1/shop", user: u, vars: { store: 1 }, %s }
-        """.formatted(keys));
+        """
+                .formatted(keys));
     FitCheck check = new FitCheck(ConfigFile.read(file, Map.of()).rules(), TABLES);
     List.of("hub", "s1").forEach(check::check);
-    return check.problems().stream().map(problem -> problem.what() + ". " + problem.mend()).toList();
+    return check.problems().stream()
+        .map(problem -> problem.what() + ". " + problem.mend())
+        .toList();
   }
 
   @ParameterizedTest
@@ -70,10 +82,14 @@ class FitCheckTest {
 
   @Test
   void soundRulesPass() throws IOException {
-    assertThat(problems("""
+    assertThat(
+            problems(
+                """
         receive: [{ table: public.staff, where: "id == node.store", mask: { name: "name.substring(1)" } },
             { table: public.log, drop-columns: [salary] }, { table: later.*, skip: [all] }],
             send: [{ table: public.log, skip: [update, delete] }, { table: public.staff, add-columns: { salary: "0" } }, { tag: "80" }]
-        """.strip())).isEmpty();
+        """
+                    .strip()))
+        .isEmpty();
   }
 }

@@ -51,16 +51,21 @@ public final class NodeInspector implements AutoCloseable {
     return new Catalog(session).replicatedTables().keySet();
   }
 
-  public List<TableVersion> versions() { return SelectedTable.replicated(session); }
+  public List<TableVersion> versions() {
+    return SelectedTable.replicated(session);
+  }
 
-/** Gives every row, with a stamp as {@link RowPrint} has it. */
-public void scan(TableVersion table, ObjLongConsumer<Row> sink) {
-  stream("SELECT %s, t.xmin::text::bigint FROM ONLY %s t".formatted(PrintText.array(table.columnNames()), Sql.name(table.name())),
-     row -> Map.entry(Row.ofText((String[]) row.getArray(1).getArray()), row.getLong(2)),
-     found -> found.getKey().byteCount(), found -> sink.accept(found.getKey(), found.getValue()));
-}
+  /** Gives every row, with a stamp as {@link RowPrint} has it. */
+  public void scan(TableVersion table, ObjLongConsumer<Row> sink) {
+    stream(
+        "SELECT %s, t.xmin::text::bigint FROM ONLY %s t"
+            .formatted(PrintText.array(table.columnNames()), Sql.name(table.name())),
+        row -> Map.entry(Row.ofText((String[]) row.getArray(1).getArray()), row.getLong(2)),
+        found -> found.getKey().byteCount(),
+        found -> sink.accept(found.getKey(), found.getValue()));
+  }
 
-/** The table's partitions, at every level. */
+  /** The table's partitions, at every level. */
   public List<TableName> partitionsOf(TableName table) {
     return session.query(
         "SELECT nspname, relname FROM pg_partition_tree("
@@ -149,23 +154,45 @@ public void scan(TableVersion table, ObjLongConsumer<Row> sink) {
   }
 
   private void stream(String query, Consumer<RowPrint> sink, Object... parameters) {
-  stream(query, row -> new RowPrint(row.getString(1), Row.ofText((String[]) row.getArray(2).getArray()), row.getLong(3), row.getLong(4), row.getLong(5), row.getInt(6)),
-     print -> print.key().byteCount(), sink, parameters);
-}
+    stream(
+        query,
+        row ->
+            new RowPrint(
+                row.getString(1),
+                Row.ofText((String[]) row.getArray(2).getArray()),
+                row.getLong(3),
+                row.getLong(4),
+                row.getLong(5),
+                row.getInt(6)),
+        print -> print.key().byteCount(),
+        sink,
+        parameters);
+  }
 
-/** The wider the results turn out, the fewer are fetched at once. */
-private <T> void stream(String query, Session.Reader<T> reader, ToLongFunction<T> bytes, Consumer<T> sink, Object... parameters) {
-  inTransaction(() -> {
-    session.update("DECLARE results NO SCROLL CURSOR FOR " + query, parameters);
-    long widest = 1;
-    for (long count = 8; ; ) {
-      List<T> results = session.query("FETCH " + count + " FROM results", reader);
-      for (T result : results) { sink.accept(result); widest = Math.max(widest, bytes.applyAsLong(result)); }
-      if (results.size() < count) { return; }
-      count = Math.min(Math.min(count * 4, MOST_ROWS_FETCHED), FETCH_BYTES / widest + 1);
-    }
-  });
-}
+  /** The wider the results turn out, the fewer are fetched at once. */
+  private <T> void stream(
+      String query,
+      Session.Reader<T> reader,
+      ToLongFunction<T> bytes,
+      Consumer<T> sink,
+      Object... parameters) {
+    inTransaction(
+        () -> {
+          session.update("DECLARE results NO SCROLL CURSOR FOR " + query, parameters);
+          long widest = 1;
+          for (long count = 8; ; ) {
+            List<T> results = session.query("FETCH " + count + " FROM results", reader);
+            for (T result : results) {
+              sink.accept(result);
+              widest = Math.max(widest, bytes.applyAsLong(result));
+            }
+            if (results.size() < count) {
+              return;
+            }
+            count = Math.min(Math.min(count * 4, MOST_ROWS_FETCHED), FETCH_BYTES / widest + 1);
+          }
+        });
+  }
 
   private void inTransaction(Runnable work) {
     session.execute("BEGIN");

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -67,16 +66,20 @@ public final class RepairSender implements AutoCloseable {
   }
 
   /** Has this node brought to what its rules make of the hub's rows. */
-public void sendStrays(TableVersion compared, List<Row> keys) {
-  send(() -> {
-    TableVersion table = hold(compared);
-    int id = dictionary.applyAsInt(table);
-    Map<Row, Row> rows = new KeyLookup(session, table).lock(keys);
-    return keys.stream().<Change>map(key -> new Change.RowReport(Change.Reason.STRAY, id, key, rows.get(key), null, 0)).toList();
-  });
-}
+  public void sendStrays(TableVersion compared, List<Row> keys) {
+    send(
+        () -> {
+          TableVersion table = hold(compared);
+          int id = dictionary.applyAsInt(table);
+          Map<Row, Row> rows = new KeyLookup(session, table).lock(keys);
+          return keys.stream()
+              .<Change>map(
+                  key -> new Change.RowReport(Change.Reason.STRAY, id, key, rows.get(key), null, 0))
+              .toList();
+        });
+  }
 
-private List<Change> reports(TableVersion table, List<Row> keys, Map<Row, Row> rows) {
+  private List<Change> reports(TableVersion table, List<Row> keys, Map<Row, Row> rows) {
     int id = dictionary.applyAsInt(table);
     RowKeys rowKeys = new RowKeys(table);
     Map<Row, Change> reports = new LinkedHashMap<>();
@@ -92,7 +95,10 @@ private List<Change> reports(TableVersion table, List<Row> keys, Map<Row, Row> r
   public void sendCopies(TableVersion compared, List<Copy> copies) {
     send(
         () -> {
-          TableVersion table = hold(compared).keeping(column -> compared.columnNames().contains(column.name())); int id = dictionary.applyAsInt(table); int[] places =
+          TableVersion table =
+              hold(compared).keeping(column -> compared.columnNames().contains(column.name()));
+          int id = dictionary.applyAsInt(table);
+          int[] places =
               table.columnNames().stream().mapToInt(compared.columnNames()::indexOf).toArray();
           List<Change> reports = new ArrayList<>();
           for (Copy copy : copies) {

@@ -1,6 +1,5 @@
 package dev.hubcap.databases.postgres;
 
-import org.jspecify.annotations.Nullable;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
@@ -8,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table's columns and key as its changes will show them, read before Hubcap is installed.
@@ -42,25 +42,30 @@ public record SelectedTable(TableVersion version, boolean partitioned, @Nullable
   }
 
   /** The tables that the node replicates by now, with their ids. */
-public static List<TableVersion> replicatedAt(NodeAddress node) {
-  try (Session session = Session.open(node, "init")) { return replicated(session); }
-}
+  public static List<TableVersion> replicatedAt(NodeAddress node) {
+    try (Session session = Session.open(node, "init")) {
+      return NodeRecord.isInstalled(session) ? replicated(session) : List.of();
+    }
+  }
 
-static List<TableVersion> replicated(Session session) {
-  return session.query("SELECT hubcap.shape(description) FROM hubcap.replicated ORDER BY relid", row -> Json.read(row.getString(1), TableHistory.Shape.class).version());
-}
+  static List<TableVersion> replicated(Session session) {
+    return session.query(
+        "SELECT hubcap.shape(description) FROM hubcap.replicated ORDER BY relid",
+        row -> Json.read(row.getString(1), TableHistory.Shape.class).version());
+  }
 
-private static SelectedTable read(ResultSet row) throws SQLException {
+  private static SelectedTable read(ResultSet row) throws SQLException {
     List<String> names = Session.strings(row, "names");
     List<String> types = Session.strings(row, "types");
     List<String> root = row.getArray("root") == null ? null : Session.strings(row, "root");
-return new SelectedTable(
+    return new SelectedTable(
         new TableVersion(
             new TableName(row.getString("nspname"), row.getString("relname")),
             IntStream.range(0, names.size())
                 .mapToObj(place -> new TableVersion.Column(names.get(place), types.get(place)))
                 .toList(),
             Session.strings(row, "key")),
-        row.getBoolean("partitioned"), root == null ? null : new TableName(root.get(0), root.get(1)));
+        row.getBoolean("partitioned"),
+        root == null ? null : new TableName(root.get(0), root.get(1)));
   }
 }

@@ -60,11 +60,13 @@ class ConvergenceSimulationTest {
   }
 
   @Test
-void spokesEndWithTheirShareAndNeverSeeMore() {
-  LongStream.range(FIRST, FIRST + SEEDS / 5).forEach(seed -> require(RandomHistory::runWithShares, seed));
-}
+  void spokesEndWithTheirShareAndNeverSeeMore() {
+    LongStream.range(FIRST, FIRST + SEEDS / 5)
+        .forEach(seed -> require(RandomHistory::runWithShares, seed));
+  }
 
-@Test void hotRowShowsRemoteWritesAtAboutOneCorrectionForEachWrite() {
+  @Test
+  void hotRowShowsRemoteWritesAtAboutOneCorrectionForEachWrite() {
     LongStream.range(0, 20).forEach(seed -> require(HotRow::everyNodeAdds, seed));
   }
 

@@ -1,6 +1,5 @@
 package dev.hubcap.it.simulation;
 
-import java.util.function.UnaryOperator;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.records.Change;
@@ -15,6 +14,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** What one simulated node has committed. */
 final class Database {
@@ -41,11 +41,11 @@ final class Database {
   Predicate<Row> refuses = row -> false;
 
   /** What its rules make of a row of the hub's; null if it does not get it. */
-UnaryOperator<Row> share = row -> row;
+  UnaryOperator<Row> share = row -> row;
 
-boolean mayTruncate = true;
+  boolean mayTruncate = true;
 
-private final LongSupplier clock;
+  private final LongSupplier clock;
   private final Trace trace;
 
   /** A commit as capture sees it. Positions count from 1. */
@@ -57,9 +57,13 @@ private final LongSupplier clock;
     this.trace = trace;
   }
 
-  Map<Tables.Key, Row> shareOf(Map<Tables.Key, Row> whole) { Map<Tables.Key, Row> part = new HashMap<>(); whole.forEach((key, row) -> part.compute(key, (unused, none) -> share.apply(row))); return part; }
+  Map<Tables.Key, Row> shareOf(Map<Tables.Key, Row> whole) {
+    Map<Tables.Key, Row> part = new HashMap<>();
+    whole.forEach((key, row) -> part.compute(key, (unused, none) -> share.apply(row)));
+    return part;
+  }
 
-void append(List<Change> changes) {
+  void append(List<Change> changes) {
     long position = log.size() + 1L;
     log.add(
         new Transaction(new Commit(position, position, clock.getAsLong()), List.copyOf(changes)));

@@ -1,9 +1,9 @@
 package dev.hubcap.it.simulation;
 
-import java.util.function.Consumer;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.MemberState;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Takes a new node through the steps by which init copies the hub, one at a time. */
 final class Joining {
@@ -19,12 +19,13 @@ final class Joining {
 
   private final Network network;
   private final Consumer<Database> onCopy;
-private Step step = Step.ADMIT;
+  private Step step = Step.ADMIT;
   private Network.Node newcomer;
   private long hubPosition;
   private long hubScn;
 
-  Joining(Network network, Consumer<Database> onCopy) { this.onCopy = onCopy;
+  Joining(Network network, Consumer<Database> onCopy) {
+    this.onCopy = onCopy;
     this.network = network;
   }
 
@@ -61,7 +62,8 @@ private Step step = Step.ADMIT;
 
   private Step copy(Database hub) {
     Database copy = newcomer.database();
-    copy.rows.putAll(hub.rows); onCopy.accept(copy);
+    copy.rows.putAll(hub.rows);
+    onCopy.accept(copy);
     copy.receipts.putAll(hub.receipts);
     copy.copiedScn = hub.progress.scn();
     copy.copiedHubPosition = hub.log.size();

@@ -14,7 +14,7 @@ final class RandomHistory {
   private final Workload workload;
   private final Mishaps mishaps;
   private final Joining joining;
-private RandomShares shares;
+  private RandomShares shares;
 
   private RandomHistory(Network.Setup setup) {
     random = new SplittableRandom(setup.seed());
@@ -28,7 +28,14 @@ private RandomShares shares;
             chunkBytes());
     workload = new Workload(random, features);
     mishaps = new Mishaps(network, features, workload);
-    joining = new Joining(network, copy -> { if (shares != null) { shares.restrict(copy); } });
+    joining =
+        new Joining(
+            network,
+            copy -> {
+              if (shares != null) {
+                shares.restrict(copy);
+              }
+            });
     int most =
         random.nextInt(5) > 0 ? 3 : MOST_NODES - (features.contains(Feature.JOINING) ? 1 : 0);
     for (int left = random.nextInt(2, most + 1); left > 0; left--) {
@@ -44,26 +51,35 @@ private RandomShares shares;
   }
 
   /** The same with spokes that get only some rows, and see some columns masked. */
-static void runWithShares(Network.Setup setup) { new RandomHistory(setup).runWithShares(); }
+  static void runWithShares(Network.Setup setup) {
+    new RandomHistory(setup).runWithShares();
+  }
 
-private void runWithShares() {
-  // A spoke with rules is no source for a repair.
-  features.add(Feature.DRIFT);
-  // Where a rule fails only on a merged row, a large transaction is parked from that row on.
-shares = new RandomShares(network, network.nodes.size(), random.nextBoolean() && !features.contains(Feature.SMALL_CHUNKS));
-  network.nodes.forEach(node -> shares.restrict(node.database()));
-  load();
-  calm();
-  shares.mend();
-  shares.check();
-}
+  private void runWithShares() {
+    // A spoke with rules is no source for a repair.
+    features.add(Feature.DRIFT);
+    // Where a rule fails only on a merged row, a large transaction is parked from that row on.
+    shares =
+        new RandomShares(
+            network,
+            network.nodes.size(),
+            random.nextBoolean() && !features.contains(Feature.SMALL_CHUNKS));
+    network.nodes.forEach(node -> shares.restrict(node.database()));
+    load();
+    calm();
+    shares.mend();
+    shares.check();
+  }
 
-private void calm() {
-  mishaps.heal();
-  while (features.contains(Feature.JOINING) && !joining.isDone()) { joining.advance(); network.settle(); }
-}
+  private void calm() {
+    mishaps.heal();
+    while (features.contains(Feature.JOINING) && !joining.isDone()) {
+      joining.advance();
+      network.settle();
+    }
+  }
 
-private void run() {
+  private void run() {
     Tables.Key drifted = features.contains(Feature.DRIFT) ? drift() : null;
     load();
     calm();
@@ -92,8 +108,10 @@ private void run() {
       if (features.contains(Feature.JOINING) && random.nextInt(5) == 0) {
         joining.advance();
       }
-      if (shares != null && random.nextInt(30) == 0) { shares.retrySome(); }
-if (random.nextInt(40) == 0) {
+      if (shares != null && random.nextInt(30) == 0) {
+        shares.retrySome();
+      }
+      if (random.nextInt(40) == 0) {
         stalledUntil[number * STAGES + random.nextInt(STAGES)] = network.now + random.nextInt(60);
       }
       for (int left = random.nextInt(5); left > 0; left--) {

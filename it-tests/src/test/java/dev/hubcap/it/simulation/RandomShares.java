@@ -1,18 +1,19 @@
 package dev.hubcap.it.simulation;
 
-import dev.hubcap.schemas.records.Change;
-import dev.hubcap.router.rules.FlowRule;
-import java.util.List;
-import java.util.Map;
-import dev.hubcap.schemas.records.RouterCommand;
-import dev.hubcap.schemas.Row;
-import dev.hubcap.router.rules.RuleBook;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import static dev.hubcap.it.simulation.Violation.Guarantee.EQUAL_NODES;
 import static dev.hubcap.it.simulation.Violation.Guarantee.HIDDEN_DATA_STAYS_HIDDEN;
 import static dev.hubcap.it.simulation.Violation.Guarantee.WINDOW_EMPTIES;
+
+import dev.hubcap.router.rules.FlowRule;
+import dev.hubcap.router.rules.RuleBook;
+import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.records.Change;
+import dev.hubcap.schemas.records.RouterCommand;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Receive rules for a history's spokes, and what must hold under them once it has come to rest. */
 final class RandomShares {
@@ -25,8 +26,13 @@ final class RandomShares {
           new Kind("b == 1", Map.of(), row -> onlyIf(row, Tables.B, 1)),
           new Kind(null, Map.of("witness", "'***'"), RandomShares::masked),
           new Kind("a == 0", Map.of("witness", "'***'"), row -> onlyIf(masked(row), Tables.A, 0)),
-          new Kind("b == 0", Map.of("b", "a + 5"),
-              row -> Tables.number(row, Tables.B) == 0 ? Tables.with(row, Tables.B, Tables.number(row, Tables.A) + 5) : null));
+          new Kind(
+              "b == 0",
+              Map.of("b", "a + 5"),
+              row ->
+                  Tables.number(row, Tables.B) == 0
+                      ? Tables.with(row, Tables.B, Tables.number(row, Tables.A) + 5)
+                      : null));
 
   private final Network network;
   private final Map<String, Kind> kinds = new TreeMap<>();
@@ -69,38 +75,72 @@ final class RandomShares {
     Database hub = network.hub();
     for (Network.Node node : network.nodes) {
       Map<Tables.Key, Row> share = node.database().shareOf(hub.rows);
-      Violation.unless(node.database().rows.equals(share), EQUAL_NODES,
-          () -> "%s under %s has %s, the hub %s".formatted(node.name(), kinds.get(node.name()), node.database().rows, hub.rows));
+      Violation.unless(
+          node.database().rows.equals(share),
+          EQUAL_NODES,
+          () ->
+              "%s under %s has %s, the hub %s"
+                  .formatted(node.name(), kinds.get(node.name()), node.database().rows, hub.rows));
       requireNothingHiddenOnTopic(node.name());
     }
     Violation.unless(
-        hub.rows.values().stream().noneMatch(row -> MASK.equals(row.text(Tables.WITNESS)) || Tables.number(row, Tables.B) >= 5),
-        HIDDEN_DATA_STAYS_HIDDEN, () -> "a mask has reached the hub: " + hub.rows);
+        hub.rows.values().stream()
+            .noneMatch(
+                row -> MASK.equals(row.text(Tables.WITNESS)) || Tables.number(row, Tables.B) >= 5),
+        HIDDEN_DATA_STAYS_HIDDEN,
+        () -> "a mask has reached the hub: " + hub.rows);
     Violation.unless(
-        network.router.state().window().rows() == 0 && network.router.leftOnDisk().equals(List.of("rules")),
-        WINDOW_EMPTIES, () -> network.router.state().window() + ", on disk " + network.router.leftOnDisk());
+        network.router.state().window().rows() == 0
+            && network.router.leftOnDisk().equals(List.of("rules")),
+        WINDOW_EMPTIES,
+        () -> network.router.state().window() + ", on disk " + network.router.leftOnDisk());
   }
 
   private void requireNothingHiddenOnTopic(String node) {
     Kind kind = kinds.getOrDefault(node, KINDS.get(0));
     Stream.concat(
-            network.topics.items(node, Change.RowChange.class).stream().flatMap(change -> Stream.of(change.before(), change.after())),
-            network.topics.items(node, Change.Correction.class).stream().map(Change.Correction::agreed))
+            network.topics.items(node, Change.RowChange.class).stream()
+                .flatMap(change -> Stream.of(change.before(), change.after())),
+            network.topics.items(node, Change.Correction.class).stream()
+                .map(Change.Correction::agreed))
         .filter(row -> row != null && row.size() > Tables.WITNESS)
-        .forEach(row -> Violation.unless(
-            kind.mask().containsKey("b") ? Tables.number(row, Tables.B) >= 5 : row.equals(kind.show().apply(row)),
-            HIDDEN_DATA_STAYS_HIDDEN, () -> node + " under " + kind + " was sent " + row));
+        .forEach(
+            row ->
+                Violation.unless(
+                    kind.mask().containsKey("b")
+                        ? Tables.number(row, Tables.B) >= 5
+                        : row.equals(kind.show().apply(row)),
+                    HIDDEN_DATA_STAYS_HIDDEN,
+                    () -> node + " under " + kind + " was sent " + row));
   }
 
   private void give(boolean faults) {
     Map<String, RuleBook.Entry> entries = new TreeMap<>();
-    kinds.forEach((node, kind) -> entries.put(node, new RuleBook.Entry(Map.of(), List.of(),
-        Stream.of("public.item", "public.price")
-            .map(table -> new FlowRule(node, table, null, null,
-                kind.where() == null || !faults ? kind.where() : "[" + kind.where() + "][0 / (sum - 1)]",
-                List.of(), null, new FlowRule.Columns(List.of(), kind.mask(), Map.of(), null), FlowRule.Renames.NONE))
-            .toList())));
-    network.router.command(new RouterCommand.UseRules(new RuleBook("hub", entries, List.of()).toJson()));
+    kinds.forEach(
+        (node, kind) ->
+            entries.put(
+                node,
+                new RuleBook.Entry(
+                    Map.of(),
+                    List.of(),
+                    Stream.of("public.item", "public.price")
+                        .map(
+                            table ->
+                                new FlowRule(
+                                    node,
+                                    table,
+                                    null,
+                                    null,
+                                    kind.where() == null || !faults
+                                        ? kind.where()
+                                        : "[" + kind.where() + "][0 / (sum - 1)]",
+                                    List.of(),
+                                    null,
+                                    new FlowRule.Columns(List.of(), kind.mask(), Map.of(), null),
+                                    FlowRule.Renames.NONE))
+                        .toList())));
+    network.router.command(
+        new RouterCommand.UseRules(new RuleBook("hub", entries, List.of()).toJson()));
   }
 
   private static Row onlyIf(Row row, int column, int value) {

@@ -12,7 +12,7 @@ final class Violation extends RuntimeException {
     WHOLE_AND_IN_ORDER,
     TRAFFIC_STOPS,
     HIDDEN_DATA_STAYS_HIDDEN,
- WINDOW_EMPTIES,
+    WINDOW_EMPTIES,
     FEW_CORRECTIONS,
     ONE_ROUND_TRIP,
     HUB_KEEPS_ITS_ROWS,

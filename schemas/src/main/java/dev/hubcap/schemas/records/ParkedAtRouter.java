@@ -20,22 +20,25 @@ public record ParkedAtRouter(
     String key,
     String message,
     int firstPart,
-    int endPart, int triedPart,
+    int endPart,
+    int triedPart,
     Request request) {
 
   /** What an operator has asked for, in the order of RouterState.avsc. */
   public enum Request {
     NONE,
     RETRY,
-/** The retry is going out. */
-SENDING,
+    /** The retry is going out. */
+    SENDING,
     DISCARD
   }
 
   /** As an operator names it. No node has a dot in its name. */
-public String name() { return "router." + id; }
+  public String name() {
+    return "router." + id;
+  }
 
-void write(Encoder out) throws IOException {
+  void write(Encoder out) throws IOException {
     out.writeLong(id);
     out.writeString(node);
     out.writeString(origin);
@@ -47,7 +50,8 @@ void write(Encoder out) throws IOException {
     out.writeString(key);
     out.writeString(message);
     out.writeInt(firstPart);
-    out.writeInt(endPart); out.writeInt(triedPart);
+    out.writeInt(endPart);
+    out.writeInt(triedPart);
     out.writeEnum(List.of(Request.values()).indexOf(request));
   }
 
@@ -66,6 +70,8 @@ void write(Encoder out) throws IOException {
         AvroValues.readString(in),
         AvroValues.readString(in),
         in.readInt(),
-        in.readInt(), in.readInt(), Request.values()[in.readEnum()]);
+        in.readInt(),
+        in.readInt(),
+        Request.values()[in.readEnum()]);
   }
 }

@@ -1,6 +1,5 @@
 package dev.hubcap.router.rules;
 
-import java.util.concurrent.ConcurrentHashMap;
 import dev.cel.checker.CelStandardDeclarations;
 import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelOptions;
@@ -28,6 +27,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -50,18 +50,18 @@ final class Expression {
           .build();
 
   private static final int MOST_COMPILED = 1_000;
-private static final Map<Source, CelAbstractSyntaxTree> COMPILED = new ConcurrentHashMap<>();
+  private static final Map<Source, CelAbstractSyntaxTree> COMPILED = new ConcurrentHashMap<>();
 
-private final String label;
+  private final String label;
   private final Map<String, Object> vars = new HashMap<>();
   private final Map<String, Variable> columns = new LinkedHashMap<>();
   private final CelAbstractSyntaxTree tree;
   private final CelRuntime.Program program;
 
   /** The stores of a group differ only in their variables' values, and share one compilation. */
-private record Source(String text, Map<String, CelType> declared) {}
+  private record Source(String text, Map<String, CelType> declared) {}
 
-private record Variable(int place, ValueKind kind) {
+  private record Variable(int place, ValueKind kind) {
     Object in(Row row) {
       return kind.read(row.text(place));
     }
@@ -151,24 +151,26 @@ private record Variable(int place, ValueKind kind) {
   }
 
   private Map<String, CelType> declared() {
-  Map<String, CelType> declared = new HashMap<>();
-  declared.put(ROW, MapType.create(SimpleType.STRING, SimpleType.DYN));
-  vars.forEach((name, value) -> declared.put(name, typeOf(value)));
-  columns.forEach((name, column) -> declared.put(name, column.kind().declared()));
-  return declared;
-}
-
-private static CelAbstractSyntaxTree compile(Source source) throws CelValidationException {
-  CelAbstractSyntaxTree tree = COMPILED.get(source);
-  if (tree == null) {
-    tree = compiler(source.declared()).build().compile(source.text()).getAst();
-    if (COMPILED.size() >= MOST_COMPILED) { COMPILED.clear(); }
-    COMPILED.put(source, tree);
+    Map<String, CelType> declared = new HashMap<>();
+    declared.put(ROW, MapType.create(SimpleType.STRING, SimpleType.DYN));
+    vars.forEach((name, value) -> declared.put(name, typeOf(value)));
+    columns.forEach((name, column) -> declared.put(name, column.kind().declared()));
+    return declared;
   }
-  return tree;
-}
 
-private static CelCompilerBuilder compiler(Map<String, CelType> declared) {
+  private static CelAbstractSyntaxTree compile(Source source) throws CelValidationException {
+    CelAbstractSyntaxTree tree = COMPILED.get(source);
+    if (tree == null) {
+      tree = compiler(source.declared()).build().compile(source.text()).getAst();
+      if (COMPILED.size() >= MOST_COMPILED) {
+        COMPILED.clear();
+      }
+      COMPILED.put(source, tree);
+    }
+    return tree;
+  }
+
+  private static CelCompilerBuilder compiler(Map<String, CelType> declared) {
     CelCompilerBuilder compiler =
         CelCompilerFactory.standardCelCompilerBuilder()
             .setOptions(OPTIONS)
@@ -181,7 +183,7 @@ private static CelCompilerBuilder compiler(Map<String, CelType> declared) {
                     .filterIdentifiers(own -> !declared.containsKey(own.identDecl().name()))
                     .build());
     declared.forEach(compiler::addVar);
-return compiler;
+    return compiler;
   }
 
   private static CelType typeOf(Object value) {

@@ -104,9 +104,11 @@ public final class ReceivedTable implements TableView {
     return version;
   }
 
-  public boolean hidesRows() { return absent || filter.hasConditions(); }
+  public boolean hidesRows() {
+    return absent || filter.hasConditions();
+  }
 
-/** The version of updates and deletes, which leave the spoke's own columns alone. */
+  /** The version of updates and deletes, which leave the spoke's own columns alone. */
   public TableVersion updatedVersion() {
     return updated;
   }

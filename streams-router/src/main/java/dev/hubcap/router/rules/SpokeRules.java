@@ -82,9 +82,11 @@ public final class SpokeRules {
   }
 
   /** Whether one of {@link #all} is for what comes to the node. */
-public boolean isInbound(FlowRule rule) { return inbound.contains(rule); }
+  public boolean isInbound(FlowRule rule) {
+    return inbound.contains(rule);
+  }
 
-/** Whether any rule is for this table of the hub's. */
+  /** Whether any rule is for this table of the hub's. */
   public boolean covers(TableVersion hubTable) {
     Scope scope = scope(hubTable);
     return !scope.matching(all()).isEmpty() || !scope.matching(hubSkips).isEmpty();
