@@ -99,6 +99,10 @@ final class Router {
       admit(
           new Member(
               members.size(), join, dispatch.scn() + (dispatch.suspended() == null ? 0 : 1)));
+    } else if (command instanceof RouterCommand.Join join && member(join.node()).queueTail == 0) {
+      Member newcomer = member(join.node());
+      newcomer.accepted = Math.max(newcomer.accepted, join.position());
+      newcomer.routed = newcomer.accepted;
     }
   }
 

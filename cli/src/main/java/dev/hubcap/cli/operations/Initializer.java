@@ -1,5 +1,7 @@
 package dev.hubcap.cli.operations;
 
+import java.util.Comparator;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.cli.config.Deployment;
@@ -83,7 +85,8 @@ public final class Initializer {
       giveRules();
       join();
       List<NodeSettings> newcomers = startReadyNodes();
-      for (NodeSettings spoke : spokes()) {
+      // Newcomers go last: making a slot waits for transactions, which may wait for a held table.
+      for (NodeSettings spoke : spokes().stream().sorted(Comparator.comparing(newcomers::contains)).toList()) {
         boolean newcomer = newcomers.contains(spoke);
         if (newcomer || begun.containsKey(spoke.name()) || sequences.needsCopy(spoke.name())) {
           try (SpokeCopy copy =
@@ -116,7 +119,10 @@ public final class Initializer {
   }
 
   private SpokeCopy newCopy(NodeSettings spoke, boolean newcomer) {
-    return new SpokeCopy(deployment, spoke, survey.order(spoke.name()), newcomer, topics);
+    return new SpokeCopy(deployment, spoke, survey.order(spoke.name()), newcomer, topics, () -> {
+ survey.node(spoke.name()).renewSlot();
+ join();
+ });
   }
 
   /** Apply must not meet changes to a newly selected table before the spoke has its copy. */
@@ -188,10 +194,7 @@ public final class Initializer {
                 .formatted(node.name()));
       }
     } else if (member.isPresent()
-        && record
-            .map(NodeRecord::startPosition)
-            .filter(start -> start == member.get().accepted())
-            .isEmpty()) {
+        && record.filter(found -> isSameNode(found, member.get())).isEmpty()) {
       throw CommandException.failed(
           ("Kafka knows a node %1$s, but this database has never joined. Correct the url, or if the old database is gone,"
                   + " run hubcap remove %1$s first.")
@@ -201,6 +204,13 @@ public final class Initializer {
           "Kafka knows this deployment with another hub than %s. Put hub: true back where it was."
               .formatted(node.name()));
     }
+  }
+
+  /** For a node that a kill kept from noting that it had joined. A spoke may have a newer slot. */
+  private static boolean isSameNode(NodeRecord record, MemberState member) {
+    return member.tag() == null
+        ? Objects.equals(record.startPosition(), member.accepted())
+        : member.tag().equals(record.tag()) && member.queueTail() == 0;
   }
 
   private void prepare(NodeSettings node, RouterState known) {

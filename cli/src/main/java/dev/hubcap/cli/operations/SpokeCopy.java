@@ -51,14 +51,15 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
   private final String topic;
   private final boolean newcomer;
   private final boolean stuck;
+  private final Runnable renewSlot;
   private final FirstCopy copy;
 
   SpokeCopy(
       Deployment deployment,
       NodeSettings spoke,
       CopyOrder order,
-      boolean newcomer,
-      TopicReader topics) {
+      boolean newcomer, TopicReader topics, Runnable renewSlot) {
+ this.renewSlot = renewSlot;
     this.deployment = deployment;
     this.spoke = spoke;
     this.order = order;
@@ -121,6 +122,11 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
   public void snapshotTaken() {
     tellRouter(deployment, new Change.Copying(spoke.name(), true));
     barrier().pass(List.of(deployment.hub()), List.of());
+  }
+
+  @Override
+  public void passOverStaging() {
+    renewSlot.run();
   }
 
   @Override

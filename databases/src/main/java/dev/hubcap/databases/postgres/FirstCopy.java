@@ -38,6 +38,9 @@ public final class FirstCopy implements AutoCloseable {
     /** Returns once the router has routed all that the snapshot holds. */
     void snapshotTaken();
 
+    /** Has a newcomer's capture begin from now, so that it need not read the staging's log. */
+    void passOverStaging();
+
     /** Goes through the changes that the spoke has yet to apply. */
     void readPending(Progress applied, PendingRemovals into);
   }
@@ -130,6 +133,9 @@ public final class FirstCopy implements AutoCloseable {
       List<Stage> stages = stages(hub, tables);
       Staging staging = new Staging(hub, address, jobs, listener);
       staging.fill(stages);
+      if (joining && stages.stream().anyMatch(Stage::direct)) {
+        pipeline.passOverStaging();
+      }
 
       SavedCopies saved = new SavedCopies(spoke, saveIn);
       CopyPlacement placement = new CopyPlacement(hub, spoke, tables, stages, saved);

@@ -240,6 +240,10 @@ public final class NodeSetup implements AutoCloseable {
         patterns.exclude().toArray(String[]::new));
     session.execute(
         "INSERT INTO hubcap.progress VALUES (0, 0, 0, 0) ON CONFLICT DO NOTHING; SELECT hubcap.create_publication()");
+    ensureSlot();
+  }
+
+  private void ensureSlot() {
     if (record().orElseThrow().startPosition() == null) {
       // One that is there was left by a kill, or predates the publication. Nothing has read it.
       session.update(
@@ -251,6 +255,12 @@ public final class NodeSetup implements AutoCloseable {
               slotName());
       session.update("UPDATE hubcap.node SET start_position = ?", start);
     }
+  }
+
+  /** For a spoke that is not ready, whose log holds nothing to send. The router must be told. */
+  public void renewSlot() {
+    session.execute("UPDATE hubcap.node SET start_position = NULL, joined = false WHERE NOT ready");
+    ensureSlot();
   }
 
   public void follow(DdlPolicy policy) {
