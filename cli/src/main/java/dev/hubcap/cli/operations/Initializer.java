@@ -1,7 +1,5 @@
 package dev.hubcap.cli.operations;
 
-import java.util.Comparator;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.cli.config.Deployment;
@@ -29,9 +27,11 @@ import dev.hubcap.schemas.records.RouterState;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Sets up the nodes of a survey that found no problem, through a pipeline that is running. */
@@ -86,7 +86,8 @@ public final class Initializer {
       join();
       List<NodeSettings> newcomers = startReadyNodes();
       // Newcomers go last: making a slot waits for transactions, which may wait for a held table.
-      for (NodeSettings spoke : spokes().stream().sorted(Comparator.comparing(newcomers::contains)).toList()) {
+      for (NodeSettings spoke :
+          spokes().stream().sorted(Comparator.comparing(newcomers::contains)).toList()) {
         boolean newcomer = newcomers.contains(spoke);
         if (newcomer || begun.containsKey(spoke.name()) || sequences.needsCopy(spoke.name())) {
           try (SpokeCopy copy =
@@ -119,10 +120,16 @@ public final class Initializer {
   }
 
   private SpokeCopy newCopy(NodeSettings spoke, boolean newcomer) {
-    return new SpokeCopy(deployment, spoke, survey.order(spoke.name()), newcomer, topics, () -> {
- survey.node(spoke.name()).renewSlot();
- join();
- });
+    return new SpokeCopy(
+        deployment,
+        spoke,
+        survey.order(spoke.name()),
+        newcomer,
+        topics,
+        () -> {
+          survey.node(spoke.name()).renewSlot();
+          join();
+        });
   }
 
   /** Apply must not meet changes to a newly selected table before the spoke has its copy. */

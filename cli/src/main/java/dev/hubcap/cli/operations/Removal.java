@@ -13,6 +13,7 @@ import dev.hubcap.cli.pipeline.TopicSetup;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.postgres.NodeRemoval;
 import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.schemas.records.RouterCommand;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +76,13 @@ public final class Removal implements AutoCloseable {
     NodeRemoval reached = database;
     if (reached != null) {
       requireFree(reached);
+    }
+    for (ParkedAtRouter parked : router.state(deadline).parked()) {
+      if (parked.sending() && parked.node().equals(node)) {
+        throw CommandException.failed(
+            "The changes of %s wait behind %s. Retry or discard that first; see hubcap errors list."
+                .formatted(node, parked.name()));
+      }
     }
     List<Step> steps = new ArrayList<>();
     if (canDrain()) {

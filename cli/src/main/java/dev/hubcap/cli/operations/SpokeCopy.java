@@ -58,8 +58,10 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
       Deployment deployment,
       NodeSettings spoke,
       CopyOrder order,
-      boolean newcomer, TopicReader topics, Runnable renewSlot) {
- this.renewSlot = renewSlot;
+      boolean newcomer,
+      TopicReader topics,
+      Runnable renewSlot) {
+    this.renewSlot = renewSlot;
     this.deployment = deployment;
     this.spoke = spoke;
     this.order = order;
@@ -74,7 +76,11 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
   /** Holds writes to the tables, and returns once the router has all the earlier ones. */
   void holdWrites(List<TableCopy> tables) {
     copy.holdWrites(tables);
-    barrier().pass(List.of(spoke), List.of());
+    // What a send rule holds up may be waiting for the new rules.
+    if (router.state(Deadline.in(Initializer.STEP_LIMIT)).parked().stream()
+        .noneMatch(parked -> parked.sending() && parked.node().equals(spoke.name()))) {
+      barrier().pass(List.of(spoke), List.of());
+    }
   }
 
   void run(int jobs, PrintWriter progress) {

@@ -11,7 +11,10 @@ public sealed interface RouterCommand {
   RecordFormat<RouterCommand> FORMAT =
       new RecordFormat<>("RouterCommand", RouterCommand::write, RouterCommand::read);
 
-  /** Admits a node, whose capture begins after the position. For a member it only moves that position on, and only while nothing has been captured. */
+  /**
+   * Admits a node, whose capture begins after the position. For a member it only moves that
+   * position on, and only while nothing has been captured.
+   */
   record Join(String node, @Nullable Tag tag, long position) implements RouterCommand {}
 
   /** Holds back, or lets go, the changes that come from a node. */
