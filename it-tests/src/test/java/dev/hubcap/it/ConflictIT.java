@@ -1,5 +1,6 @@
 package dev.hubcap.it;
 
+import dev.hubcap.it.harness.UserJars;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -42,7 +43,7 @@ class ConflictIT {
   private static Node s2;
 
   @BeforeAll
-  static void configureRules(@TempDir Path dir) throws IOException {
+  static void configureRules() throws IOException {
     cluster = Cluster.shared();
     hub = cluster.get("hub");
     s1 = cluster.get("s1");
@@ -60,7 +61,7 @@ class ConflictIT {
           - { table: clash.additive, additive: [n] }
           - { table: clash.own, resolver: Join, jar: "%s" }
         """
-            .formatted(resolverJar(dir)));
+            .formatted(UserJars.of("Join", RESOLVER)));
     hub.execute("CREATE SCHEMA clash");
     cluster.hubcap("init").succeeded();
   }
@@ -218,20 +219,5 @@ class ConflictIT {
     assertThat(cluster.status().at("/nodes/" + held + "/propagation/state").asText())
         .isEqualTo("paused");
     cluster.hubcap("resume", "propagation", "--all").succeeded();
-  }
-
-  private static Path resolverJar(Path dir) throws IOException {
-    Path source = Files.writeString(dir.resolve("Join.java"), RESOLVER);
-    String api = HubcapProcess.home().resolve("streams-router/target/classes").toString();
-    assertThat(
-            ToolProvider.getSystemJavaCompiler()
-                .run(null, null, null, "-proc:none", "-cp", api, source.toString()))
-        .isZero();
-    Path jar = dir.resolve("join.jar");
-    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
-      out.putNextEntry(new JarEntry("Join.class"));
-      out.write(Files.readAllBytes(dir.resolve("Join.class")));
-    }
-    return jar;
   }
 }
