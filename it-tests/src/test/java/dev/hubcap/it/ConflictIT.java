@@ -1,23 +1,16 @@
 package dev.hubcap.it;
 
-import dev.hubcap.it.harness.UserJars;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hubcap.it.harness.Cluster;
-import dev.hubcap.it.harness.HubcapProcess;
 import dev.hubcap.it.harness.Node;
+import dev.hubcap.it.harness.UserJars;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

@@ -1,20 +1,21 @@
 package dev.hubcap.it;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import dev.hubcap.it.harness.Cluster;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.nio.file.Path;
-import dev.hubcap.it.harness.Servers;
-import org.junit.jupiter.api.Test;
-import dev.hubcap.it.harness.TopicTap;
-import dev.hubcap.it.harness.UserJars;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.it.harness.Node;
 import dev.hubcap.it.harness.Outcome;
+import dev.hubcap.it.harness.Servers;
+import dev.hubcap.it.harness.TopicTap;
+import dev.hubcap.it.harness.UserJars;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 /** Two stores with rules. Whatever holds the word SECRET is kept from s1. */
@@ -58,7 +59,10 @@ class RulesIT {
 
   private final Path jar = UserJars.of("Initial", TRANSFORMER);
   private final Cluster cluster =
-      new Cluster().node("hub", Servers.shared(18)).node("s1", Servers.shared(14)).node("s2", Servers.shared(16));
+      new Cluster()
+          .node("hub", Servers.shared(18))
+          .node("s1", Servers.shared(14))
+          .node("s2", Servers.shared(16));
   private final Node hub = cluster.get("hub");
   private final Node s1 = cluster.get("s1");
   private final Node s2 = cluster.get("s2");
@@ -94,12 +98,14 @@ class RulesIT {
     assertThat(s1.rows("sales")).containsExactly("(1,1,one)");
     assertThat(s1.rows("staff")).containsExactly("(1,Ann,***11)", "(2,Bob,***11)");
     assertThat(s1.query("SELECT id, called, size FROM crew.folk")).containsExactly("1|Cy|2");
-    assertThat(s1.query("SELECT to_regclass('vault'), to_regclass('opened')")).containsExactly("null|null");
+    assertThat(s1.query("SELECT to_regclass('vault'), to_regclass('opened')"))
+        .containsExactly("null|null");
   }
 
   @AfterAll
   void nothingHiddenHasEnteredTheTopic() {
-    try (cluster; TopicTap tap = new TopicTap(cluster)) {
+    try (cluster;
+        TopicTap tap = new TopicTap(cluster)) {
       cluster.settle();
       assertThat(texts(tap, "apply.s2")).anyMatch(text -> text.contains("SECRET"));
       assertThat(texts(tap, "apply.s1")).isNotEmpty().noneMatch(text -> text.contains("SECRET"));
@@ -109,13 +115,17 @@ class RulesIT {
 
   @Test
   void rowsMoveIntoAndOutOfAShare() {
-    hub.execute("INSERT INTO sales VALUES (10, 1, 'leaves'), (11, 2, 'comes'), (12, 2, 'SECRET')",
-        "UPDATE sales SET store = 3 - store WHERE id IN (10, 11)", "INSERT INTO vault VALUES (2, 'SECRET')");
+    hub.execute(
+        "INSERT INTO sales VALUES (10, 1, 'leaves'), (11, 2, 'comes'), (12, 2, 'SECRET')",
+        "UPDATE sales SET store = 3 - store WHERE id IN (10, 11)",
+        "INSERT INTO vault VALUES (2, 'SECRET')");
     s1.execute("INSERT INTO sales VALUES (13, 2, 'for the other'), (2, 1, 'takes a key')");
     cluster.settle();
 
     assertThat(s1.rows("sales")).containsExactly("(1,1,one)", "(11,1,comes)");
-    assertThat(s2.rows("sales")).containsExactly("(10,2,leaves)", "(12,2,SECRET)", "(13,2,\"for the other\")", "(2,2,SECRET)");
+    assertThat(s2.rows("sales"))
+        .containsExactly(
+            "(10,2,leaves)", "(12,2,SECRET)", "(13,2,\"for the other\")", "(2,2,SECRET)");
     assertThat(hub.rows("sales")).hasSize(6).contains("(2,2,SECRET)");
     assertThat(cluster.hubcap("conflicts", "--json").out()).contains("takes a key");
     assertThatThrownBy(() -> s1.execute("TRUNCATE sales CASCADE")).hasMessageContaining("sales");
@@ -124,27 +134,41 @@ class RulesIT {
   @Test
   void aSpokeUpdatesRowsOfWhichItSeesOnlyAPart() {
     hub.execute("UPDATE staff SET salary = 'SECRET more' WHERE id = 1");
-    s1.execute("UPDATE staff SET name = 'Anne' WHERE id = 1", "UPDATE staff SET id = 3, ssn = 'guess' WHERE id = 2",
+    s1.execute(
+        "UPDATE staff SET name = 'Anne' WHERE id = 1",
+        "UPDATE staff SET id = 3, ssn = 'guess' WHERE id = 2",
         "INSERT INTO staff VALUES (4, 'Eve')");
     cluster.settle();
 
-    assertThat(s2.rows("staff")).isEqualTo(hub.rows("staff"))
-        .containsExactly("(1,Anne,\"SECRET more\",SECRET11)", "(3,Bob,\"SECRET 2\",SECRET-11)", "(4,Eve,\"SECRET new\",)");
+    assertThat(s2.rows("staff"))
+        .isEqualTo(hub.rows("staff"))
+        .containsExactly(
+            "(1,Anne,\"SECRET more\",SECRET11)",
+            "(3,Bob,\"SECRET 2\",SECRET-11)",
+            "(4,Eve,\"SECRET new\",)");
     assertThat(s1.rows("staff")).containsExactly("(1,Anne,***11)", "(3,Bob,***11)", "(4,Eve,)");
     assertThat(cluster.hubcap("conflicts", "--json").out()).contains("masked", "guess");
   }
 
   @Test
   void namesAndColumnsAreTranslatedBothWaysAlsoAcrossDdl() {
-    s1.execute("INSERT INTO crew.folk (id, called) VALUES (2, 'Dora')", "INSERT INTO readings (id, value, remark) VALUES (2, 20, 'mine')",
+    s1.execute(
+        "INSERT INTO crew.folk (id, called) VALUES (2, 'Dora')",
+        "INSERT INTO readings (id, value, remark) VALUES (2, 20, 'mine')",
         "UPDATE readings SET value = 11, remark = 'mine too' WHERE id = 1");
-    s2.execute("ALTER TABLE hr.people ADD age int DEFAULT 7; CREATE INDEX by_name ON hr.people (name)",
-        "UPDATE hr.people SET name = 'Cyril' WHERE id = 1", "INSERT INTO guests VALUES (2, 'ESECRET')");
+    s2.execute(
+        "ALTER TABLE hr.people ADD age int DEFAULT 7; CREATE INDEX by_name ON hr.people (name)",
+        "UPDATE hr.people SET name = 'Cyril' WHERE id = 1",
+        "INSERT INTO guests VALUES (2, 'ESECRET')");
     cluster.settle();
 
     assertThat(hub.rows("hr.people")).containsExactly("(1,Cyril,7)", "(2,Dora,7)");
-    assertThat(s1.query("SELECT id, called, size, age FROM crew.folk ORDER BY id")).containsExactly("1|Cyril|5|7", "2|Dora|4|7");
-    assertThat(s1.query("SELECT indexdef FROM pg_indexes WHERE indexname = 'by_name'")).singleElement().asString().endsWith("(called)");
+    assertThat(s1.query("SELECT id, called, size, age FROM crew.folk ORDER BY id"))
+        .containsExactly("1|Cyril|5|7", "2|Dora|4|7");
+    assertThat(s1.query("SELECT indexdef FROM pg_indexes WHERE indexname = 'by_name'"))
+        .singleElement()
+        .asString()
+        .endsWith("(called)");
     assertThat(s1.rows("guests")).containsExactly("(1,D@1)", "(2,E@1)");
     assertThat(hub.rows("readings")).containsExactly("(1,1,11,first)", "(2,1,20,)");
     assertThat(s1.rows("readings")).containsExactly("(1,11,\"mine too\")", "(2,20,mine)");
@@ -152,10 +176,18 @@ class RulesIT {
 
   @Test
   void skippedOperationsTagsAndEventsGoByTheRules() {
-    hub.execute("INSERT INTO audit VALUES (1)", "DELETE FROM audit",
+    hub.execute(
+        "INSERT INTO audit VALUES (1)",
+        "DELETE FROM audit",
         "SELECT hubcap.publish('sale.made', '{\"store\": 2, \"what\": \"SECRET\"}'), hubcap.publish('news', 'for all')");
-    s1.execute("DELETE FROM history", "INSERT INTO drafts VALUES (1, false), (2, false)", "UPDATE drafts SET final = true WHERE id = 2",
-        "BEGIN", "INSERT INTO drafts VALUES (3, true)", "SELECT hubcap.tag_transaction('\\x81')", "COMMIT");
+    s1.execute(
+        "DELETE FROM history",
+        "INSERT INTO drafts VALUES (1, false), (2, false)",
+        "UPDATE drafts SET final = true WHERE id = 2",
+        "BEGIN",
+        "INSERT INTO drafts VALUES (3, true)",
+        "SELECT hubcap.tag_transaction('\\x81')",
+        "COMMIT");
     cluster.settle();
 
     assertThat(s1.rows("audit")).containsExactly("(1)");
@@ -163,18 +195,24 @@ class RulesIT {
     assertThat(s2.rows("history")).containsExactly("(1,2019-01-01)");
     assertThat(s2.rows("drafts")).containsExactly("(2,t)", "(3,t)");
     assertThat(s1.query("SELECT type FROM hubcap.inbox")).containsExactly("news");
-    assertThat(s2.query("SELECT type FROM hubcap.inbox ORDER BY id")).containsExactly("sale.made", "news");
+    assertThat(s2.query("SELECT type FROM hubcap.inbox ORDER BY id"))
+        .containsExactly("sale.made", "news");
   }
 
   @Test
   void verifyFindsAndMendsWhatTheRulesDoNotAllow() {
-    hub.execute("INSERT INTO sales VALUES (20, 1, 'lost'), (21, 2, 'SECRET'); INSERT INTO hr.people VALUES (20, 'Flo')");
+    hub.execute(
+        "INSERT INTO sales VALUES (20, 1, 'lost'), (21, 2, 'SECRET'); INSERT INTO hr.people VALUES (20, 'Flo')");
     cluster.settle();
-    s1.executeLocally("DELETE FROM sales WHERE id = 20; INSERT INTO sales VALUES (21, 1, 'stray'); UPDATE crew.folk SET size = 0 WHERE id = 20");
+    s1.executeLocally(
+        "DELETE FROM sales WHERE id = 20; INSERT INTO sales VALUES (21, 1, 'stray'); UPDATE crew.folk SET size = 0 WHERE id = 20");
 
     Outcome repaired = cluster.hubcap("verify", "--repair").succeeded();
 
-    assertThat(repaired.out()).contains("public.sales at s1: 1 missing, 1 extra, 0 changed", "size is '0', but at hub it is '3'");
+    assertThat(repaired.out())
+        .contains(
+            "public.sales at s1: 1 missing, 1 extra, 0 changed",
+            "size is '0', but at hub it is '3'");
     assertThat(s1.query("SELECT id FROM sales WHERE id >= 20")).containsExactly("20");
     cluster.hubcap("verify", "--source", "s1").failed(2, "cannot be the source");
     hub.execute("DELETE FROM sales WHERE id >= 20; DELETE FROM hr.people WHERE id = 20");
@@ -182,7 +220,8 @@ class RulesIT {
 
   @Test
   void aRuleThatFailsParksTheTransactionAndAChangedRuleTakesEffectThroughInit() {
-    hub.execute("INSERT INTO ratios VALUES (1, 5), (2, 0)", "INSERT INTO ratios VALUES (3, 5), (4, 500)");
+    hub.execute(
+        "INSERT INTO ratios VALUES (1, 5), (2, 0)", "INSERT INTO ratios VALUES (3, 5), (4, 500)");
     cluster.hubcap("wait").failed(1, "divide by zero");
     JsonNode parked = cluster.hubcap("errors", "list", "--json").succeeded().json().get(0);
     String id = parked.get("id").asText();
@@ -198,7 +237,9 @@ class RulesIT {
     cluster.hubcap("errors", "retry", "--all").succeeded();
     assertThat(s1.rows("ratios")).containsExactly("(1,5)", "(2,4)", "(3,5)");
 
-    withRatio("m > 1").hubcap("init").failed(1, "nodes.s1.receive[3].where on public.ratios: there is no column or function m");
+    withRatio("m > 1")
+        .hubcap("init")
+        .failed(1, "nodes.s1.receive[3].where on public.ratios: there is no column or function m");
     withRatio("n > 4").hubcap("init").succeeded();
     cluster.settle();
     assertThat(s1.rows("ratios")).containsExactly("(1,5)", "(3,5)", "(4,500)");

@@ -5,6 +5,7 @@ import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 
+import dev.hubcap.schemas.Backoff;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -20,6 +23,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -52,6 +56,7 @@ final class RegistryTopic implements AutoCloseable {
         throw e;
       }
       create();
+      awaitKnown();
     }
   }
 
@@ -62,6 +67,24 @@ final class RegistryTopic implements AutoCloseable {
     } catch (LogException e) {
       if (!(e.getCause() instanceof TopicExistsException)) { // Another instance was quicker.
         throw e;
+      }
+    }
+  }
+
+  /** The controller confirms a new topic before the brokers have heard of it. */
+  private void awaitKnown() {
+    long deadline =
+        System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(3L * KafkaEventLog.TIMEOUT_MS);
+    Backoff backoff = new Backoff();
+    while (true) {
+      try {
+        endOffset(IsolationLevel.READ_UNCOMMITTED);
+        return;
+      } catch (LogException e) {
+        if (!(e.getCause() instanceof RetriableException) || System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+        LockSupport.parkNanos(backoff.next().toNanos());
       }
     }
   }

@@ -170,7 +170,9 @@ public final class TopicSetup {
               topics.add(new NewTopic(name, Optional.of(1), Optional.empty()).configs(config)));
       for (Map.Entry<String, KafkaFuture<Void>> creation :
           admin.createTopics(topics).values().entrySet()) {
-        if (!isCreated(creation.getValue())) {
+        boolean created = isCreated(creation.getValue());
+        awaitKnown(admin, creation.getKey());
+        if (!created) {
           update(admin, creation.getKey(), requireNonNull(wanted.get(creation.getKey())));
         }
       }
@@ -183,6 +185,14 @@ public final class TopicSetup {
       Thread.currentThread().interrupt();
       throw CommandException.failed("Interrupted.");
     }
+  }
+
+  /** The controller confirms a new topic before the brokers have heard of it. */
+  private static void awaitKnown(Admin admin, String topic) {
+    Deadline.in(Duration.ofMillis(PATIENCE_MILLIS))
+        .untilTrue(
+            () -> answer(admin.listTopics().names()).contains(topic),
+            () -> "Kafka has made the topic %s, but does not list it.".formatted(topic));
   }
 
   private static boolean isCreated(KafkaFuture<Void> creation)

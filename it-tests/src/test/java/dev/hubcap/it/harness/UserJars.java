@@ -1,10 +1,11 @@
 package dev.hubcap.it.harness;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.spi.ToolProvider;
 
 /** Builds a jar as a user would, against the public API. */
@@ -26,6 +27,7 @@ public final class UserJars {
   }
 
   private static void run(String tool, String... arguments) {
-    assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, arguments)).isZero();
+    assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, arguments))
+        .isZero();
   }
 }
