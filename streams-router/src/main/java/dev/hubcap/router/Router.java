@@ -166,7 +166,7 @@ final class Router {
     }
     // Forgetting has a budget of its own, so that it keeps up under any load.
     for (spent = 0; spent < budgetBytes && canForget(); ) {
-      spent += window.forgetOldest(agreement.follows(ProtocolRule.KEEP_PARKED_ROWS));
+      spent += window.pages.dropOldest(agreement.follows(ProtocolRule.KEEP_PARKED_ROWS));
     }
   }
 
@@ -177,7 +177,7 @@ final class Router {
       return resolve(retried.get());
     }
     if (sending == null && routing.sweep() != null) {
-      return routing.sweepOneList();
+      return routing.sweepOnePage();
     }
     if (sending == null && shares.hasWaiting()) {
       takeUpRules();
@@ -237,7 +237,7 @@ final class Router {
   }
 
   private boolean canForget() {
-    OptionalLong oldest = window.oldestScn();
+    OptionalLong oldest = window.pages.oldestScn();
     if (oldest.isEmpty()
         || isBusy()
         || screening.needs(oldest.getAsLong())

@@ -57,7 +57,10 @@ final class RouterProcessor implements RouterOutput {
     this.topics = topics;
     this.store =
         new RouterStore(
-            new StreamsDisk(context.getStateStore(RouterTopology.STORE)), topics, registry);
+            new StreamsDisk(
+                context.getStateStore(RouterTopology.STORE), context.stateDir().toPath()),
+            topics,
+            registry);
     this.captures = new WireCodec<>(CaptureRecord.FORMAT, registry);
     this.commands = new WireCodec<>(RouterCommand.FORMAT, registry);
     this.routed = new WireCodec<>(RoutedRecord.FORMAT, registry);

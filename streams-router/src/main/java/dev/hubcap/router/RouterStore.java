@@ -14,8 +14,10 @@ import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +30,14 @@ final class RouterStore {
 
   private final Disk disk;
   private final Topics topics;
+
+  /** Most records are routed as they arrive, and so are never written. */
+  private final Map<Place, CaptureRecord> unwritten = new HashMap<>();
+
   private final WireCodec<CaptureRecord> captures;
   private final WireCodec<RouterState> states;
+
+  private record Place(String origin, long number) {}
 
   /** The attempt at a large transaction that first arrived whole, and its user's tag. */
   record Completion(long session, @Nullable Tag userTag) {}
@@ -46,12 +54,19 @@ final class RouterStore {
   }
 
   RouterState load() {
+    unwritten.clear();
     byte[] stored = disk.get(STATE);
     return stored == null ? RouterState.EMPTY : states.decode(stored);
   }
 
   /** Returns the state as stored, which is also its form on the status topic. */
   byte[] save(RouterState state) {
+    unwritten.forEach(
+        (place, record) ->
+            disk.put(
+                key("queue", place.origin(), place.number()),
+                captures.encode(topics.capture(place.origin()), record)));
+    unwritten.clear();
     byte[] encoded = states.encode(topics.status(), state);
     disk.put(STATE, encoded);
     return encoded;
@@ -63,13 +78,12 @@ final class RouterStore {
   }
 
   void enqueue(long place, CaptureRecord record) {
-    disk.put(
-        key("queue", record.origin(), place),
-        captures.encode(topics.capture(record.origin()), record));
+    unwritten.put(new Place(record.origin(), place), record);
   }
 
   CaptureRecord peek(String origin, long place) {
-    return captures.decode(disk.get(key("queue", origin, place)));
+    CaptureRecord record = unwritten.get(new Place(origin, place));
+    return record != null ? record : captures.decode(disk.get(key("queue", origin, place)));
   }
 
   /**
@@ -118,9 +132,10 @@ final class RouterStore {
   }
 
   CaptureRecord dequeue(String origin, long place) {
-    byte[] key = key("queue", origin, place);
-    CaptureRecord record = captures.decode(disk.get(key));
-    disk.put(key, null);
+    CaptureRecord record = peek(origin, place);
+    if (unwritten.remove(new Place(origin, place)) == null) {
+      disk.put(key("queue", origin, place), null);
+    }
     return record;
   }
 

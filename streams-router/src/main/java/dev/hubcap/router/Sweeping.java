@@ -6,7 +6,7 @@ import dev.hubcap.schemas.records.RouterState;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes over the window for one node, a list at a time. After a truncation it finds the writes
+ * Passes over the window for one node, a page at a time. After a truncation it finds the writes
  * that were on their way to the origin. After a copy it has the newcomer check every row, since the
  * hub's snapshot can hold a value that lost a conflict.
  */
@@ -19,17 +19,17 @@ final class Sweeping {
     this.window = agreement.window;
   }
 
-  /** Sweeps one list in a transaction of its own, and returns the bytes that it read. */
+  /** Sweeps one page in a transaction of its own, and returns the bytes that it read. */
   long step(RouterState.Sweep sweep, Member node) {
-    WindowEncoding.KeyList list = window.list(sweep.nextList());
+    Page page = window.pages.page(sweep.nextPage());
     long bytes = 64;
-    if (sweep.afterTruncate() && list.scn() <= node.marker) {
+    if (sweep.afterTruncate() && page.scn() <= node.marker) {
       return bytes;
     }
     agreement.dispatch.begin(node, new Commit(0, 0, sweep.timeMicros()), null, true);
-    for (WindowKey key : list.keys()) {
-      WindowEntry entry = window.find(key);
-      if (entry == null || entry.list != sweep.nextList()) {
+    for (int place = 0; place < page.count(); place++) {
+      WindowEntry entry = window.pages.latest(page, place, sweep.nextPage());
+      if (entry == null) {
         continue;
       }
       bytes += entry.storedBytes;
@@ -40,7 +40,6 @@ final class Sweeping {
           && entry.hasWriteInFlightTo(node)) {
         settleAgainstTruncation(entry, node);
       }
-      window.saveIfLarge(agreement.dispatch.scn());
     }
     agreement.end();
     return bytes;

@@ -77,10 +77,10 @@ final class TransactionRouting {
   }
 
   /** Returns the bytes that were read. */
-  long sweepOneList() {
+  long sweepOnePage() {
     RouterState.Sweep current = requireNonNull(sweep);
     Member node = requireNonNull(members.get(current.node()));
-    if (current.nextList() == current.endList()
+    if (current.nextPage() == current.endPage()
         || (current.afterTruncate() && node.hasPassed(Long.MAX_VALUE))) {
       sweep = null;
       return 0;
@@ -90,8 +90,8 @@ final class TransactionRouting {
             current.node(),
             current.afterTruncate(),
             current.timeMicros(),
-            current.nextList() + 1,
-            current.endList());
+            current.nextPage() + 1,
+            current.endPage());
     return sweeping.step(current, node);
   }
 
@@ -134,13 +134,13 @@ final class TransactionRouting {
 
   private void beginSweep(Member node, boolean afterTruncate) {
     window.save(dispatch.scn());
-    RouterState.WindowState lists = window.state();
+    RouterState.WindowState pages = window.state();
     sweep =
         new RouterState.Sweep(
             node.node,
             afterTruncate,
             dispatch.stamp().timeMicros(),
-            lists.firstList(),
-            lists.endList());
+            pages.firstPage(),
+            pages.endPage());
   }
 }

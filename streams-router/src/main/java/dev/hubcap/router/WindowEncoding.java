@@ -3,12 +3,10 @@ package dev.hubcap.router;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.records.ByteSink;
 import dev.hubcap.schemas.records.RowEncoding;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import org.apache.avro.io.Decoder;
@@ -35,17 +33,14 @@ final class WindowEncoding {
     T read(Decoder in) throws IOException;
   }
 
-  /** The keys that one step touched, and the last SCN that it may have sent about them. */
-  record KeyList(long scn, List<WindowKey> keys) {}
-
-  static byte[] encode(long expectedBytes, Writer writer) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(Math.toIntExact(expectedBytes));
+  static byte[] encode(Writer writer) {
+    ByteSink bytes = new ByteSink();
     try {
       writer.write(EncoderFactory.get().directBinaryEncoder(bytes, null));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return bytes.toByteArray();
+    return bytes.take();
   }
 
   static <T> T decode(byte[] bytes, Reader<T> reader) {
@@ -56,104 +51,65 @@ final class WindowEncoding {
     }
   }
 
-  static byte[] encode(KeyList list) {
-    return encode(
-        32L * list.keys().size(),
-        out -> {
-          out.writeLong(list.scn());
-          out.writeInt(list.keys().size());
-          for (WindowKey key : list.keys()) {
-            out.writeBytes(key.bytes());
-          }
-        });
-  }
-
-  static KeyList decodeList(byte[] bytes) {
-    return decode(
-        bytes,
-        in -> {
-          KeyList list = new KeyList(in.readLong(), new ArrayList<>());
-          for (int left = in.readInt(); left > 0; left--) {
-            byte[] key = new byte[in.readInt()];
-            in.readFixed(key);
-            list.keys().add(new WindowKey(key));
-          }
-          return list;
-        });
-  }
-
-  static byte[] encode(WindowEntry entry) {
-    return encode(
-        128 + 8L * entry.stamps.length + (entry.row == null ? 0 : entry.row.byteCount()),
-        out -> {
-          out.writeLong(entry.list);
-          out.writeBoolean(entry.isParkedAnywhere());
-          out.writeInt(entry.table.id);
-          RowEncoding.writeOptional(out, entry.key);
-          RowEncoding.writeOptional(out, entry.row);
-          out.writeBoolean(entry.provisional);
-          out.writeLong(entry.truncations);
-          out.writeLong(entry.lastNarrow);
-          out.writeLong(entry.blindInsert);
-          entry.broadcasts.write(out);
-          writeStamps(out, entry.stamps);
-          WindowEntry.Defaults defaults = entry.defaults;
-          RowEncoding.writeOptional(out, defaults == null ? null : defaults.row());
-          if (defaults != null) {
-            out.writeInt(defaults.table().id);
-          }
-          out.writeInt(entry.links.size());
-          for (Map.Entry<Integer, WindowEntry.Link> link : entry.links.entrySet()) {
-            out.writeInt(link.getKey());
-            out.writeLong(link.getValue().checked);
-            out.writeLong(link.getValue().corrected);
-            out.writeLong(link.getValue().unsettled);
-            out.writeInt(link.getValue().pins);
-          }
-        });
-  }
-
-  /** What forgetting needs stands first, so that it can leave the rest unread. */
-  static boolean isLastOnList(byte[] entry, long list, boolean unlessParked) {
-    return decode(entry, in -> in.readLong() == list && !(unlessParked && in.readBoolean()));
+  static void write(Encoder out, WindowEntry entry) {
+    try {
+      out.writeInt(entry.table.id);
+      RowEncoding.writeOptional(out, entry.key);
+      RowEncoding.writeOptional(out, entry.row);
+      out.writeBoolean(entry.provisional);
+      out.writeLong(entry.truncations);
+      out.writeLong(entry.lastNarrow);
+      out.writeLong(entry.blindInsert);
+      entry.broadcasts.write(out);
+      writeStamps(out, entry.stamps);
+      WindowEntry.Defaults defaults = entry.defaults;
+      RowEncoding.writeOptional(out, defaults == null ? null : defaults.row());
+      if (defaults != null) {
+        out.writeInt(defaults.table().id);
+      }
+      out.writeInt(entry.links.size());
+      for (Map.Entry<Integer, WindowEntry.Link> link : entry.links.entrySet()) {
+        out.writeInt(link.getKey());
+        out.writeLong(link.getValue().checked);
+        out.writeLong(link.getValue().corrected);
+        out.writeLong(link.getValue().unsettled);
+        out.writeInt(link.getValue().pins);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   static WindowEntry decodeEntry(
-      WindowKey windowKey, byte[] bytes, IntFunction<RoutedTable> tables) {
-    return decode(
-        bytes,
-        in -> {
-          long list = in.readLong();
-          in.readBoolean();
-          WindowEntry entry =
-              new WindowEntry(
-                  windowKey,
-                  tables.apply(in.readInt()),
-                  requireNonNull(RowEncoding.readOptional(in, bytes.length)),
-                  RowEncoding.readOptional(in, bytes.length));
-          entry.list = list;
-          entry.storedBytes = bytes.length;
-          entry.provisional = in.readBoolean();
-          entry.truncations = in.readLong();
-          entry.lastNarrow = in.readLong();
-          entry.blindInsert = in.readLong();
-          entry.broadcasts = Broadcasts.read(in);
-          readStamps(in, entry.stamps);
-          Row defaults = RowEncoding.readOptional(in, bytes.length);
-          entry.defaults =
-              defaults == null
-                  ? null
-                  : new WindowEntry.Defaults(tables.apply(in.readInt()), defaults);
-          for (int left = in.readInt(); left > 0; left--) {
-            WindowEntry.Link link = new WindowEntry.Link();
-            entry.links.put(in.readInt(), link);
-            link.checked = in.readLong();
-            link.corrected = in.readLong();
-            link.unsettled = in.readLong();
-            link.pins = in.readInt();
-          }
-          return entry;
-        });
+      byte[] bytes, int offset, int length, IntFunction<RoutedTable> tables) {
+    Decoder in = DecoderFactory.get().binaryDecoder(bytes, offset, length, null);
+    try {
+      RoutedTable table = tables.apply(in.readInt());
+      Row key = requireNonNull(RowEncoding.readOptional(in, length));
+      WindowEntry entry =
+          new WindowEntry(table.windowKey(key), table, key, RowEncoding.readOptional(in, length));
+      entry.storedBytes = length;
+      entry.provisional = in.readBoolean();
+      entry.truncations = in.readLong();
+      entry.lastNarrow = in.readLong();
+      entry.blindInsert = in.readLong();
+      entry.broadcasts = Broadcasts.read(in);
+      readStamps(in, entry.stamps);
+      Row defaults = RowEncoding.readOptional(in, length);
+      entry.defaults =
+          defaults == null ? null : new WindowEntry.Defaults(tables.apply(in.readInt()), defaults);
+      for (int left = in.readInt(); left > 0; left--) {
+        WindowEntry.Link link = new WindowEntry.Link();
+        entry.links.put(in.readInt(), link);
+        link.checked = in.readLong();
+        link.corrected = in.readLong();
+        link.unsettled = in.readLong();
+        link.pins = in.readInt();
+      }
+      return entry;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static void writeStamps(Encoder out, @Nullable Stamp[] stamps) throws IOException {

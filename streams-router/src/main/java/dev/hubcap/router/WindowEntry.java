@@ -32,8 +32,8 @@ final class WindowEntry {
   /** The last SCN that dealt with the row in an older version, and so not with all its columns. */
   long lastNarrow;
 
-  /** The last of the window's lists that names this entry. */
-  long list;
+  /** The page that has it; negative if none does. */
+  long page = -1;
 
   /** Its size on disk; 0 if it is not there. */
   int storedBytes;
@@ -95,7 +95,7 @@ final class WindowEntry {
   }
 
   boolean isParkedAnywhere() {
-    return links.values().stream().anyMatch(link -> link.pins > 0);
+    return !links.isEmpty() && links.values().stream().anyMatch(link -> link.pins > 0);
   }
 
   /** Takes on a version with all its columns, and the donor's values for those that are new. */
@@ -143,7 +143,9 @@ final class WindowEntry {
     }
     if (version.id == table.id || old == null || next == null) {
       row = next;
-      IntStream.range(0, stamps.length).filter(written).forEach(column -> stamps[column] = stamp);
+      for (int column = 0; column < stamps.length; column++) {
+        stamps[column] = written.test(column) ? stamp : stamps[column];
+      }
       return;
     }
     int[] theirs = version.placesOf(table);

@@ -3,7 +3,6 @@ package dev.hubcap.schemas.records;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.schemas.Tag;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class ChunkCutter {
   private final int targetBytes;
   private final Consumer<Chunk> output;
-  private final ByteArrayOutputStream chunk = new ByteArrayOutputStream();
+  private final ByteSink chunk = new ByteSink();
   private final Encoder chunkEncoder = EncoderFactory.get().directBinaryEncoder(chunk, null);
   private final Item item;
   private final Encoder itemEncoder;
@@ -83,13 +82,8 @@ public final class ChunkCutter {
   private void cut(boolean last) {
     Chunk full =
         new Chunk(
-            requireNonNull(commit),
-            userTag,
-            index++,
-            last,
-            rows,
-            new Changes(count, chunk.toByteArray()));
-    chunk.reset();
+            requireNonNull(commit), userTag, index++, last, rows, new Changes(count, chunk.take()));
+
     count = 0;
     rows = 0;
     output.accept(full);

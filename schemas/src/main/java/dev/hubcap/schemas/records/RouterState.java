@@ -35,12 +35,12 @@ public record RouterState(
       int correctionChunks,
       int conflictChunks) {}
 
-  /** A pass over the window's lists for one node. */
+  /** A pass over the window's pages for one node. */
   public record Sweep(
-      String node, boolean afterTruncate, long timeMicros, long nextList, long endList) {}
+      String node, boolean afterTruncate, long timeMicros, long nextPage, long endPage) {}
 
-  /** The lists of keys that are in the window, and how many rows it holds. */
-  public record WindowState(long firstList, long endList, long rows) {}
+  /** The pages that are in the window, and how many rows it holds. */
+  public record WindowState(long firstPage, long endPage, long rows) {}
 
   /** The latest that has joined under this name. */
   public Optional<MemberState> member(String node) {
@@ -74,13 +74,13 @@ public record RouterState(
           encoder.writeString(sweep.node());
           encoder.writeBoolean(sweep.afterTruncate());
           encoder.writeLong(sweep.timeMicros());
-          encoder.writeLong(sweep.nextList());
-          encoder.writeLong(sweep.endList());
+          encoder.writeLong(sweep.nextPage());
+          encoder.writeLong(sweep.endPage());
         });
     for (long value :
         new long[] {
-          state.window.firstList(),
-          state.window.endList(),
+          state.window.firstPage(),
+          state.window.endPage(),
           state.window.rows(),
           state.answers,
           state.commandOffset

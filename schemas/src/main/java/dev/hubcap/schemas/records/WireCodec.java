@@ -3,7 +3,6 @@ package dev.hubcap.schemas.records;
 import dev.hubcap.schemas.UnreadableRecordException;
 import dev.hubcap.schemas.registry.RegistryException;
 import dev.hubcap.schemas.registry.SchemaRegistry;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -36,14 +35,15 @@ public final class WireCodec<T> {
     int id =
         idsByTopic.computeIfAbsent(
             topic, unknown -> registry.register(topic + "-value", format.schema()));
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    bytes.writeBytes(ByteBuffer.allocate(HEADER_BYTES).put((byte) 0).putInt(id).array());
+    ByteSink bytes = new ByteSink();
+    bytes.write(0);
+    bytes.writeInt(id);
     try {
       format.write(EncoderFactory.get().directBinaryEncoder(bytes, null), record);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return bytes.toByteArray();
+    return bytes.take();
   }
 
   /**
