@@ -1,6 +1,5 @@
 package dev.hubcap.apply;
 
-import dev.hubcap.cli.verify.Writes;
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.ErrorQueue;
 import dev.hubcap.databases.Event;
