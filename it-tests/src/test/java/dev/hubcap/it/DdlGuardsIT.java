@@ -64,8 +64,9 @@ class DdlGuardsIT {
   void addedValuesArriveWhateverThePathAndThePolicies(String name) {
     Node node = cluster.get(name);
     String schema = "policed_" + name;
+    cluster.nodes().forEach(each -> each.execute("CREATE ROLE " + schema));
     node.execute(
-        "CREATE ROLE %1$s; CREATE SCHEMA %1$s; SET search_path = %1$s".formatted(schema),
+        "CREATE SCHEMA %1$s; SET search_path = %1$s".formatted(schema),
         "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2)",
         "ALTER TABLE t OWNER TO %s, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY"
             .formatted(schema),
@@ -81,61 +82,33 @@ class DdlGuardsIT {
   }
 
   @Test
-  void aRewriteToTheSameTypeNeedsATag() {
-    s1.execute("CREATE TABLE cents (id int PRIMARY KEY, v int); INSERT INTO cents VALUES (1, 2)");
-    String rewrite = "ALTER TABLE cents ALTER v TYPE int USING v * 100";
-    cluster.settle();
-
-    cluster.nodes().forEach(node -> assertRefused(node, rewrite, "rewriting its values"));
-    cluster.nodes().forEach(node -> node.executeLocally(rewrite));
-
-    cluster.assertEverywhere("cents", "(1,200)");
+  void aPartitionWhoseRowsTheLogWouldLackIsRefused() {
+    assertThatThrownBy(
+            () ->
+                hub.execute(
+                    "BEGIN; CREATE TABLE joined (id int) PARTITION BY RANGE (id); CREATE UNLOGGED TABLE unseen (id int)",
+                    "ALTER TABLE joined ATTACH PARTITION unseen DEFAULT"))
+        .hasMessageContaining("could not capture the rows");
   }
 
   @Test
-  void detachingNeedsATagAndLeavesTheDescriptionRight() {
-    s2.execute(
-        "CREATE SCHEMA parted; CREATE TYPE parted.unused AS ENUM ('a')",
-        "CREATE TABLE parted.whole (id int PRIMARY KEY) PARTITION BY RANGE (id)",
-        "CREATE TABLE parted.low PARTITION OF parted.whole FOR VALUES FROM (0) TO (10)");
-    String detach = "ALTER TABLE parted.whole DETACH PARTITION parted.low";
+  void replayedDdlRunsAsItsRoleAndWithItsPath() {
+    cluster.nodes().forEach(node -> node.execute("CREATE ROLE migrator"));
+    hub.execute("CREATE SCHEMA migrated AUTHORIZATION migrator");
     cluster.settle();
+    s1.execute(
+        "SET ROLE migrator; SET search_path = migrated",
+        "CREATE FUNCTION inside(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1'",
+        "CREATE FUNCTION outside(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN inside($1); END'",
+        "CREATE TABLE t AS SELECT 1 AS id",
+        "ALTER TABLE t ADD CHECK (current_user = 'migrator' AND outside(id) = 1)");
 
-    for (Node node : cluster.nodes()) {
-      assertRefused(node, detach, "detaching it");
-      assertRefused(node, detach + " CONCURRENTLY", "detaching it");
-      assertThat(node.number("SELECT count(*) FROM pg_inherits WHERE inhdetachpending")).isZero();
-      node.executeLocally(detach);
-    }
-    s2.execute("ALTER TYPE parted.unused ADD VALUE 'b'", "INSERT INTO parted.low VALUES (50)");
-
-    cluster.assertEverywhere("parted.low", "(50)");
-  }
-
-  @Test
-  void attachingAnUnreplicatedTableNeedsATagAndStartsToReplicateIt() {
-    hub.execute(
-        "CREATE SCHEMA joined; CREATE TABLE joined.elder (id int)",
-        "CREATE TABLE joined.whole (id int PRIMARY KEY) PARTITION BY RANGE (id)");
-    String attach = "ALTER TABLE joined.whole ATTACH PARTITION joined.part DEFAULT";
-    String inherit = "ALTER TABLE joined.heir INHERIT joined.elder";
-    cluster.settle();
-
-    for (Node node : cluster.nodes()) {
-      node.execute(
-          "CREATE UNLOGGED TABLE joined.part (id int PRIMARY KEY)",
-          "CREATE UNLOGGED TABLE joined.heir (id int)");
-      assertThatThrownBy(() -> node.executeLocally(attach))
-          .hasMessageContaining("could not capture the rows");
-      node.execute("ALTER TABLE joined.part SET LOGGED", "ALTER TABLE joined.heir SET LOGGED");
-      assertRefused(node, attach, "attaching the unreplicated table joined.part");
-      assertRefused(node, "BEGIN; SAVEPOINT s; " + inherit, "unreplicated table joined.heir");
-      node.executeLocally(attach + "; " + inherit);
-    }
-    s1.execute("INSERT INTO joined.whole VALUES (1)", "INSERT INTO joined.heir VALUES (2)");
-
-    cluster.assertEverywhere("joined.whole", "(1)");
-    cluster.assertEverywhere("joined.elder", "(2)");
+    cluster.assertEverywhere("migrated.t", "(1)");
+    assertThat(
+            s2.number(
+                "SELECT count(*) FROM pg_constraint WHERE conrelid = 'migrated.t'::regclass AND convalidated"))
+        .isOne();
+    hub.execute("DROP SCHEMA migrated CASCADE");
   }
 
   @Test
@@ -226,19 +199,5 @@ class DdlGuardsIT {
 
     assertThatThrownBy(() -> s1.execute(function + " SECURITY DEFINER", handOver))
         .hasMessageContainingAll("public.lent()", "CREATE ROLE stranger;");
-  }
-
-  @Test
-  void anIdentitysOptionsAreRefusedForTheRightReason() {
-    s2.execute("CREATE TABLE cached (id int GENERATED ALWAYS AS IDENTITY)");
-
-    assertRefused(
-        s2, "ALTER SEQUENCE cached_id_seq CACHE 10", "sequence options of its identity column id");
-  }
-
-  private static void assertRefused(Node node, String statement, String reason) {
-    assertThatThrownBy(() -> node.execute(statement))
-        .as("%s at %s", statement, node)
-        .hasMessageContainingAll("Hubcap cannot replicate", reason, "hubcap.tag_transaction");
   }
 }

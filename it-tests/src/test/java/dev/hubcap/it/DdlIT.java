@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.it.harness.Node;
-import dev.hubcap.it.harness.SchemaContents;
 import dev.hubcap.it.harness.SqlCase;
 import dev.hubcap.it.harness.Warnings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** DDL is replicated, refused with the way out, or left local with a warning. */
+/** DDL is replicated, or left local with a warning. */
 class DdlIT {
   private final Cluster cluster = Cluster.shared();
   private final Node hub = cluster.get("hub");
@@ -23,10 +22,12 @@ class DdlIT {
   @CsvSource({
     "create, hub",
     "create, s1",
-    "create, s2",
     "columns, hub",
     "columns, s1",
-    "columns, s2",
+    "06-enum-domain-range, s2",
+    "retype, s1",
+    "renames, hub",
+    "25-rename-and-drop, s2",
     "20-ddl-batches-and-blocks, s1",
     "22-volatile-defaults, s2",
     "24-index-concurrently, hub"
@@ -36,57 +37,31 @@ class DdlIT {
   }
 
   @Test
-  void whatOtherNodesCannotFollowIsRefusedAndTheWayOutWorks() {
+  void theSameDdlUnderATagOnEachNodeLeavesTheTableReplicated() {
     s1.execute(
-        "CREATE SCHEMA firm",
-        "CREATE TYPE firm.mood AS ENUM ('ok')",
-        "CREATE TABLE firm.t (id int PRIMARY KEY, a int, b int, mood firm.mood)",
-        "CREATE TABLE firm.parent (id int)",
-        "INSERT INTO firm.t VALUES (1, 2, 3, 'ok')");
-    String[] statements = {
-      "ALTER TABLE firm.t DROP COLUMN b",
-      "ALTER TABLE firm.t ALTER a TYPE text",
-      "ALTER TABLE firm.t RENAME a TO c",
-      "ALTER TYPE firm.mood ADD VALUE 'fine'",
-      "ALTER TABLE firm.t INHERIT firm.parent",
-      "ALTER TABLE firm.t RENAME TO u",
-      "ALTER SCHEMA firm RENAME TO moved"
-    };
-    for (String statement : statements) {
-      assertThatThrownBy(() -> s1.execute(statement))
-          .as(statement)
-          .hasMessageContainingAll("Hubcap cannot replicate", "hubcap.tag_transaction");
-    }
-    assertThatThrownBy(() -> s1.execute("DROP TYPE firm.mood CASCADE"))
-        .hasMessageContaining("dropping its column mood");
-    assertThatThrownBy(() -> s1.executeLocally("ALTER TABLE firm.t REPLICA IDENTITY DEFAULT"))
+        "CREATE TABLE firm (id int PRIMARY KEY, a int, b int); INSERT INTO firm VALUES (1, 2, 3)");
+    assertThatThrownBy(() -> s1.executeLocally("ALTER TABLE firm REPLICA IDENTITY DEFAULT"))
         .hasMessageContaining("replicate.exclude");
-
     cluster.settle();
-    cluster.nodes().forEach(node -> node.executeLocally(String.join("; ", statements)));
-    s2.execute("UPDATE moved.u SET c = 'text', mood = 'fine'");
 
-    cluster.assertEverywhere("moved.u", "(1,text,fine)");
-    hub.execute("DROP TABLE moved.parent CASCADE");
-    cluster.settle();
-    cluster.nodes().forEach(node -> assertThat(SchemaContents.of(node, "moved")).isEmpty());
+    cluster
+        .nodes()
+        .forEach(
+            node ->
+                node.executeLocally(
+                    "ALTER TABLE firm DROP b, ADD b text, ALTER a TYPE int USING a * 10; ALTER TABLE firm RENAME TO firmer"));
+    s2.execute("UPDATE firmer SET b = 'text'");
+
+    cluster.assertEverywhere("firmer", "(1,20,text)");
   }
 
   @Test
   void whatStaysLocalIsWarnedOf() {
-    hub.execute("CREATE SCHEMA warned", "CREATE TABLE warned.t (id int PRIMARY KEY, note text)");
+    hub.execute("CREATE SCHEMA warned", "CREATE TYPE warned.pair AS (a int, b int)");
     for (String statement :
         new String[] {
-          "CREATE VIEW warned.v AS SELECT 1",
-          "DROP VIEW warned.v",
-          "CREATE UNLOGGED TABLE warned.scratch (id serial)",
-          "CREATE TRIGGER same BEFORE UPDATE ON warned.t FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()",
-          "GRANT SELECT ON warned.t TO PUBLIC",
-          "COMMENT ON TABLE warned.t IS 'a note'",
-          "ALTER TABLE warned.t ALTER note SET STORAGE EXTERNAL",
-          "ALTER TABLE warned.t ADD more int, SET (fillfactor = 50)",
-          "CREATE TABLE warned.packed (id int) WITH (fillfactor = 50)",
-          "DO $$ BEGIN CREATE TABLE warned.guarded (); ALTER TABLE warned.guarded ENABLE ROW LEVEL SECURITY; END $$"
+          "CREATE UNLOGGED TABLE warned.scratch (id int)",
+          "CREATE TABLE warned.typed OF warned.pair"
         }) {
       assertThat(Warnings.of(hub, statement))
           .as(statement)
@@ -111,7 +86,8 @@ class DdlIT {
                 "ALTER TABLE quiet.t ADD note text DEFAULT 'a', ADD counted serial",
                 "ALTER TABLE quiet.t ADD IF NOT EXISTS note text",
                 "ALTER TABLE quiet.t REPLICA IDENTITY FULL",
-                "ALTER TABLE quiet.t ALTER note DROP DEFAULT",
+                "ALTER TABLE quiet.t ALTER note DROP DEFAULT, ALTER note SET STORAGE MAIN, SET (fillfactor = 50)",
+                "ALTER TABLE quiet.t RENAME code TO sign",
                 "ALTER TABLE quiet.child DROP CONSTRAINT child_id_fkey",
                 "ALTER SEQUENCE quiet.counter OWNED BY quiet.child.id",
                 "CREATE INDEX by_note ON quiet.t (note)",
@@ -129,7 +105,8 @@ class DdlIT {
 
   @Test
   void anOrdinaryUserCanNeitherWriteControlRecordsNorTagWithoutAGrant() {
-    s2.execute("CREATE ROLE clerk", "CREATE SCHEMA office AUTHORIZATION clerk");
+    cluster.nodes().forEach(node -> node.execute("CREATE ROLE clerk"));
+    s2.execute("CREATE SCHEMA office AUTHORIZATION clerk");
     String asClerk = "SET SESSION AUTHORIZATION clerk";
     for (String statement :
         new String[] {
@@ -146,7 +123,7 @@ class DdlIT {
     assertThat(
             s2.query(
                 """
-                SELECT proname FROM pg_proc WHERE pronamespace = 'hubcap'::regnamespace AND has_function_privilege('clerk', oid, 'EXECUTE')
+                SELECT proname FROM pg_proc WHERE pronamespace = 'hubcap'::regnamespace AND proname <> 'publish' AND has_function_privilege('clerk', oid, 'EXECUTE')
                 UNION ALL
                 SELECT relname FROM pg_class WHERE relnamespace = 'hubcap'::regnamespace AND relkind = 'r'
                   AND has_table_privilege('clerk', oid, 'INSERT, UPDATE, DELETE, TRUNCATE')"""))

@@ -68,6 +68,8 @@ class ValuesIT {
           "partitions",
           "create",
           "columns",
+          "retype",
+          "renames",
           "01-unchanged-toast",
           "02-special-numbers",
           "04-interval-and-time",

@@ -24,6 +24,11 @@ record ArrivingTable(TableVersion kept, TableVersion local) {
         local.add(
             new TableVersion.Column(
                 column.id(), present.get().name(), column.type(), column.equality()));
+      } else if (here.convertedColumns().contains(column.id())) {
+        throw NodeException.refused(
+            ("Rows for table %s were written before DDL converted the values of its column %s, and node %s cannot convert them."
+                    + " See them with hubcap errors show, discard this transaction, and make its changes again.")
+                .formatted(here.tableName(), column.name(), node));
       } else if (!here.droppedColumns().contains(column.id())) {
         throw TargetTable.noSuchColumn(here.tableName(), node, column.name());
       } else if (arriving.key().contains(column.name())) {

@@ -1,11 +1,8 @@
 package dev.hubcap.databases.postgres;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.TableName;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -95,17 +92,29 @@ final class Catalog {
         tableId);
   }
 
-  /** Gives this node's table of that name the model's id, and those of the given columns. */
-  void takeIds(TableDescription model, List<TableDescription.Column> columns) {
+  /** Gives a table the model's id, and its columns of these names these ids. */
+  void takeIds(TableName table, TableDescription model, Map<String, String> columnIds) {
     session.update(
-        "SELECT hubcap.take_ids(" + OID_BY_NAME + ", ?, ?::jsonb, ?)",
-        model.schema(),
-        model.name(),
+        "SELECT hubcap.take_ids(" + OID_BY_NAME + ", ?, ?::jsonb, ?, ?)",
+        table.schema(),
+        table.table(),
         model.id(),
-        Json.write(
-            columns.stream()
-                .collect(toMap(TableDescription.Column::name, TableDescription.Column::id))),
-        model.droppedColumns().toArray(String[]::new));
+        Json.write(columnIds),
+        model.droppedColumns().toArray(String[]::new),
+        model.convertedColumns().toArray(String[]::new));
+  }
+
+  /** Whether any of the table's shapes on this node, past or present, holds this part of one. */
+  boolean everHad(String tableId, Map<String, ?> shapePart) {
+    return session.holds(
+        "EXISTS (SELECT FROM (SELECT id, relid FROM hubcap.replicated UNION ALL SELECT id, relid FROM hubcap.retired) known JOIN hubcap.table_version USING (relid) WHERE id = ? AND shape @> ?::jsonb)",
+        tableId,
+        Json.write(shapePart));
+  }
+
+  /** Whether NOT NULL is a constraint with a name on this server. */
+  boolean namesNotNull() {
+    return session.holds("current_setting('server_version_num')::int >= 180000");
   }
 
   TableDescription describe(TableName table) {

@@ -67,7 +67,7 @@ public sealed interface ControlRecord {
                 steps.add(
                     new Step(
                         step.path("relid").asLong(),
-                        step.path("action").asText().equals("DROP"),
+                        List.of("DROP", "RELOAD").contains(step.path("action").asText()),
                         step.toString())));
     return new Definition(payload.path("command").asText(), steps);
   }

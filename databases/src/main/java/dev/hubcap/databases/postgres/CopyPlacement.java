@@ -108,6 +108,7 @@ final class CopyPlacement {
       withhold(catalog.find(table.id()).orElseThrow().tableName());
     } else {
       if (table.live()) {
+        ddl.reshape(atHub(table));
         TableDescription here =
             catalog.find(table.id()).orElseGet(() -> catalog.describe(table.target().name()));
         ddl.provide(atHub(table));

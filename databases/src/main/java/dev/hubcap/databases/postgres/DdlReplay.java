@@ -1,66 +1,240 @@
 package dev.hubcap.databases.postgres;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toMap;
 
-import dev.hubcap.databases.NodeException;
-import dev.hubcap.databases.postgres.TableDescription.Kind;
-import dev.hubcap.databases.postgres.TableDescription.Requirement;
-import dev.hubcap.schemas.Equality;
+import dev.hubcap.databases.postgres.DefinitionStep.Action;
+import dev.hubcap.databases.postgres.TableDescription.Column;
+import dev.hubcap.databases.postgres.TableDescription.Part;
 import dev.hubcap.schemas.TableName;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** Makes, changes and drops tables in one node, for apply and for the first copy alike. */
+/**
+ * Makes, changes and drops tables in one node, for apply and for the first copy alike. It is given
+ * the origin's definitions, finds tables and columns by their ids, and honours the reshapes of the
+ * saved {@link DdlPolicy}. What this node has done already is not done again.
+ */
 final class DdlReplay {
   private final Session session;
   private final Catalog catalog;
+  private final Requirements requirements;
+  private final Reshapes reshapes;
 
   DdlReplay(Session session) {
     this.session = session;
     this.catalog = new Catalog(session);
+    this.requirements = new Requirements(session);
+    this.reshapes = Reshapes.of(session);
   }
 
-  /** The steps are those of one statement, and all do the same kind of thing or add columns. */
-  void replay(List<DefinitionStep> steps) {
-    List<DefinitionStep> finishes = new ArrayList<>();
-    List<DefinitionStep> drops = new ArrayList<>();
-    for (DefinitionStep step : steps) {
-      switch (step.action()) {
-        case CREATE -> createUnlessPresent(step.table());
-        case ADD_COLUMNS -> addColumns(step);
-        case FINISH -> finishes.add(step);
-        case DROP -> drops.add(step);
-        case CREATE_SEQUENCE -> provide(step.table());
-        case DROP_SEQUENCE -> session.execute("DROP SEQUENCE IF EXISTS " + step.table().sqlName());
+  /** The steps are one stage of one statement. Parents come before their children. */
+  void replay(List<DefinitionStep> arrived) {
+    List<DefinitionStep> steps =
+        arrived.stream()
+            .filter(
+                step ->
+                    !reshapes.isAbsent(
+                        Objects.requireNonNullElse(step.before(), step.table()).tableName()))
+            .toList();
+    only(steps, Action.RENAME).forEach(this::rename);
+    only(steps, Action.NEW_IDS).forEach(this::takeNewIds);
+    changeColumns(only(steps, Action.ALTER_COLUMNS, Action.RELOAD));
+    for (DefinitionStep step : only(steps, Action.CREATE)) {
+      if (!new TableCreation(session).isMade(step.map(reshapes::narrow))) {
+        create(step);
       }
     }
-    finish(
-        finishes.stream()
-            .filter(step -> catalog.replicated(step.table().id()).isPresent())
-            .toList());
-    List<TableName> doomed =
-        drops.stream().map(step -> step.table().tableName()).filter(catalog::isReplicated).toList();
-    if (!doomed.isEmpty()) {
-      session.execute(DdlText.drop(doomed, drops.get(0).cascade()));
+    List<DefinitionStep> finishes = only(steps, Action.FINISH);
+    withOriginsNames(
+        finishes, names -> new TableCompletion(session).complete(borrowing(names, finishes)));
+    drop(only(steps, Action.DROP));
+  }
+
+  private static List<DefinitionStep> only(List<DefinitionStep> steps, Action... actions) {
+    return steps.stream().filter(step -> List.of(actions).contains(step.action())).toList();
+  }
+
+  private void rename(DefinitionStep step) {
+    catalog
+        .replicated(step.table().id())
+        .ifPresent(
+            here -> {
+              new RenameReplay(session, new StepRunner(session), reshapes).replay(step, here);
+              reshaped(step.table()).noteHubNames();
+            });
+  }
+
+  private void takeNewIds(DefinitionStep step) {
+    catalog
+        .replicated(step.table().id())
+        .ifPresent(
+            here -> {
+              Map<String, String> ids = new HashMap<>();
+              for (Column now : step.table().columns()) {
+                step.earlier(now)
+                    .flatMap(was -> here.columnById(was.id()))
+                    .ifPresent(ours -> ids.put(ours.name(), now.id()));
+              }
+              catalog.takeIds(here.tableName(), step.table(), ids);
+            });
+  }
+
+  private void changeColumns(List<DefinitionStep> arrived) {
+    withOriginsNames(
+        arrived,
+        names -> {
+          List<DefinitionStep> steps = borrowing(names, arrived);
+          StepRunner runner = new StepRunner(session);
+          steps.forEach(requirements::provide);
+          steps.forEach(step -> new PartChanges(runner, step).remove());
+          steps.forEach(step -> new ColumnChanges(catalog, runner, step).remove());
+          new TableReload(session, runner).empty(only(steps, Action.RELOAD));
+          steps.forEach(step -> new ColumnChanges(catalog, runner, step).retype());
+          for (DefinitionStep step : steps) {
+            TableDescription table = step.table();
+            List<Column> fresh = new ColumnChanges(catalog, runner, step).add();
+            catalog.takeIds(
+                table.tableName(), table, fresh.stream().collect(toMap(Column::name, Column::id)));
+            names.settle(table.tableName(), table.tableName(), reshaped(table).renamedColumns());
+          }
+        });
+    arrived.forEach(step -> reshaped(step.table()).noteHubNames());
+  }
+
+  /**
+   * The steps whose tables are still here, cut down to what those can take, and lent their names.
+   */
+  private List<DefinitionStep> borrowing(BorrowedNames names, List<DefinitionStep> steps) {
+    List<DefinitionStep> due = new ArrayList<>();
+    for (DefinitionStep whole : steps) {
+      catalog
+          .replicated(whole.table().id())
+          .ifPresent(
+              here -> {
+                // The origin will lose what needs a column that has been dropped here, once it
+                // hears of that.
+                DefinitionStep step =
+                    whole.map(
+                        table ->
+                            reshapes
+                                .narrow(table)
+                                .without(
+                                    column ->
+                                        here.droppedColumns().contains(column.id())
+                                            && whole.earlier(column).isPresent()));
+                names.borrow(
+                    here, Stream.of(step.table(), step.before()).filter(Objects::nonNull).toList());
+                due.add(step);
+              });
+    }
+    return due;
+  }
+
+  private void withOriginsNames(List<DefinitionStep> steps, Consumer<BorrowedNames> work) {
+    if (!steps.isEmpty()) {
+      BorrowedNames.during(
+          session, steps.stream().map(DdlReplay::mentions).collect(joining(" ")), work);
     }
   }
 
+  private static String mentions(DefinitionStep step) {
+    return Stream.of(step.table(), step.before())
+        .filter(Objects::nonNull)
+        .flatMap(
+            table ->
+                Stream.of(
+                        Stream.of(table.tableName()),
+                        table.parents().stream(),
+                        table.parts().map(Part::references))
+                    .flatMap(names -> names))
+        .filter(Objects::nonNull)
+        .map(TableName::table)
+        .collect(joining(" "));
+  }
+
+  private void drop(List<DefinitionStep> steps) {
+    if (steps.isEmpty()) {
+      return;
+    }
+    StepRunner runner = new StepRunner(session);
+    Map<String, String> byRole =
+        steps.stream()
+            .flatMap(
+                step ->
+                    catalog
+                        .find(step.table().id())
+                        .filter(here -> catalog.isReplicated(here.tableName()))
+                        .map(here -> Map.entry(runner.orSelf(step.role()), here.sqlName()))
+                        .stream())
+            .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, joining(", "))));
+    // Tables of different roles may need each other.
+    String cascade = steps.get(0).cascade() || byRole.size() > 1 ? " CASCADE" : "";
+    byRole.forEach(
+        (role, tables) ->
+            runner.runAs(role, steps.get(0), List.of("DROP TABLE IF EXISTS " + tables + cascade)));
+    session.update(
+        "SELECT hubcap.retire(?)",
+        (Object) steps.stream().map(step -> step.table().id()).toArray(String[]::new));
+  }
+
+  /** For the first copy: the hub's table with its columns and nothing else. */
   void create(TableDescription table) {
-    provide(table);
-    session.execute(DdlText.create(table));
-    handOver("TABLE", table.sqlName(), table.owner());
-    catalog.takeIds(table, table.columns());
+    create(DefinitionStep.copying(table));
+  }
+
+  private void create(DefinitionStep step) {
+    TableName hubName = step.table().tableName();
+    ReshapedTable reshaped = reshaped(step.table());
+    withOriginsNames(
+        List.of(step),
+        names -> {
+          if (!reshaped.name().equals(hubName)) {
+            names.vacate(hubName);
+          }
+          new TableCreation(session).create(step.map(reshapes::narrow));
+          names.settle(hubName, reshaped.name(), reshaped.renamedColumns());
+        });
+    reshaped.noteHubNames();
+    reshaped.addOwnColumns();
+    reshaped.takeIds();
+  }
+
+  /**
+   * Completes the first copy's tables, once they have their rows. Parents must come before their
+   * children. A table that was there before must have been through {@link #adopt}.
+   */
+  void finishNew(List<TableDescription> tables) {
+    List<DefinitionStep> steps =
+        tables.stream().map(reshapes::narrow).map(DefinitionStep::copying).toList();
+    withOriginsNames(steps, names -> new TableCompletion(session).complete(steps));
   }
 
   /** Starts to replicate this node's table as the hub's, whether it was copied or was there. */
   void adopt(TableDescription table) {
-    catalog.adopt(table.tableName());
-    catalog.takeIds(table, table.columns());
-    requireSameEquality(table);
+    ReshapedTable reshaped = reshaped(table);
+    reshaped.noteHubNames();
+    catalog.adopt(reshaped.name());
+    reshaped.takeIds();
+    catalog
+        .find(table.id())
+        .ifPresent(here -> TableCompletion.requireSameEquality(session, table, here));
+  }
+
+  /**
+   * After a change of rules, and before the rows are copied again: drops what of the hub's table
+   * the rules no longer allow here. {@link #finishNew} adds what they allow again.
+   */
+  void reshape(TableDescription table) {
+    catalog.find(table.id()).ifPresent(reshaped(table)::shed);
   }
 
   /** Learns which ids the hub has used up, so that both give a new table the same one. */
@@ -70,192 +244,16 @@ final class DdlReplay {
         (Object) hub.texts("SELECT id FROM hubcap.retired").toArray(String[]::new));
   }
 
-  /** Completes tables that {@link #create} made. Parents must come before their children. */
-  void finishNew(List<TableDescription> tables) {
-    finish(
-        tables.stream()
-            .map(
-                table ->
-                    new DefinitionStep(
-                        DefinitionStep.Action.FINISH, table, null, null, null, false))
-            .toList());
-  }
-
-  /** Two nodes may run the same migration at once. */
-  private void createUnlessPresent(TableDescription table) {
-    TableName name = table.tableName();
-    if (!catalog.exists(name)) {
-      create(table);
-    } else if (!catalog.isReplicated(name) || !catalog.describe(name).hasSameColumnsAs(table)) {
-      throw NodeException.refused(
-          "Node %s already has something else named %s. Rename or drop it there under hubcap.tag_transaction."
-              .formatted(session.node(), name));
-    }
-  }
-
-  private void addColumns(DefinitionStep step) {
-    TableDescription table = step.table();
-    if (catalog.replicated(table.id()).isEmpty()) {
-      return;
-    }
-    provide(table);
-    TableDescription here = catalog.describe(table.tableName());
-    for (TableDescription.Column column : table.columns()) {
-      if (requireNonNull(step.before()).column(column.name()).isPresent()) {
-        continue;
-      }
-      Optional<TableDescription.Column> present = here.column(column.name());
-      if (present.isEmpty()) {
-        session.execute(DdlText.addColumn(table, column, requireNonNull(step.fills())));
-      } else if (!present.get().type().equals(column.type())) {
-        throw NodeException.refused(
-            "Table %s at node %s already has a column %s, of type %s and not %s. Rename or drop it there under hubcap.tag_transaction."
-                .formatted(
-                    table.tableName(),
-                    session.node(),
-                    column.name(),
-                    present.get().type(),
-                    column.type()));
-      } else if (column.local()) {
-        requireSameFill(table, column, requireNonNull(step.fills()));
-      }
-      catalog.takeIds(table, List.of(column));
-    }
-  }
-
-  /** Two nodes that add the same column at once may have worked out different values for it. */
-  private void requireSameFill(
-      TableDescription table, TableDescription.Column column, Map<String, @Nullable String> fills) {
-    String fill = fills.get(column.name());
-    if (fill == null || column.generated() != null) {
-      return;
-    }
-    if (!session.holds(
-        "coalesce(bool_or(%s = ?), true) FROM %s t"
-            .formatted(Sql.textOf("t", column.name()), table.sqlName()),
-        fill)) {
-      throw NodeException.refused(
-          "Table %s at node %s already has a column %s, with other values. Rename or drop it there under hubcap.tag_transaction."
-              .formatted(table.tableName(), session.node(), column.name()));
-    }
-  }
-
-  private void finish(List<DefinitionStep> steps) {
-    for (DefinitionStep step : steps) {
-      provide(step.table());
-      TableDescription here = catalog.describe(step.table().tableName());
-      alignSequenceOwners(step.table(), here);
-      DdlText.finish(step.table(), step.before(), here).forEach(session::execute);
-      requireSameEquality(step.table());
-      if (step.positions() != null) {
-        step.positions().forEach(this::followSequence);
-      }
-    }
-    for (DefinitionStep step : steps) {
-      if (step.table().constraints().stream().anyMatch(TableDescription.Part::isForeignKey)) {
-        DdlText.foreignKeys(step.table(), step.before(), catalog.describe(step.table().tableName()))
-            .forEach(session::execute);
-      }
-    }
-  }
-
-  /** Which letters have a case depends on the database, and all must agree on what is one key. */
-  private void requireSameEquality(TableDescription table) {
-    table
-        .equality()
-        .forEach(
-            (column, theirs) -> {
-              if (theirs != Equality.CASELESS && theirs != Equality.CASELESS_ASCII) {
-                return;
-              }
-              Equality ours =
-                  catalog.describe(table.tableName()).equality().getOrDefault(column, theirs);
-              if (ours != theirs) {
-                throw NodeException.refused(
-                    "Node %s ignores case otherwise than the origin does in the key column %s of table %s. Give the nodes' databases the same LC_CTYPE, or the table another key."
-                        .formatted(session.node(), column, table.tableName()));
-              }
-            });
-  }
-
-  /** A column can own a sequence only if both belong to one role. */
-  private void alignSequenceOwners(TableDescription table, TableDescription here) {
-    for (TableDescription.Column column : table.columns()) {
-      if (column.sequence() != null
-          && column.identity() == null
-          && here.column(column.name()).map(present -> present.sequence() == null).orElse(false)) {
-        session.update(
-            "SELECT hubcap.hand_over('SEQUENCE', ?, ?) WHERE to_regclass(?) IS NOT NULL",
-            column.sequence(),
-            here.owner(),
-            column.sequence());
-      }
-    }
-  }
-
-  /** Makes this node's sequence give only its own values, and none before the given one. */
-  void followSequence(String name, BigDecimal nextFree) {
-    session.update("SELECT hubcap.follow(to_regclass(?), ?)", name, nextFree);
-  }
-
   /** Makes what the table requires, as far as this node lacks it. */
   void provide(TableDescription table) {
-    for (Requirement needed : table.requires()) {
-      if (!session.holds(existence(needed.kind()), needed.name())) {
-        make(needed);
-      } else if (needed.kind() == Kind.TYPE
-          && !session.holds(
-              "hubcap.type_statement(to_regtype(?)) = ?", needed.name(), needed.statement())) {
-        replaceUnusedType(table, needed);
-      } else if (needed.kind() == Kind.SEQUENCE) {
-        requireSameStep(needed);
-      }
-    }
+    requirements.provide(DefinitionStep.copying(table));
   }
 
-  /** With different steps, the nodes' lanes would cross. */
-  private void requireSameStep(Requirement sequence) {
-    if (session.holds(
-        "strpos(?, format(' INCREMENT %s MINVALUE ', step)) = 0 FROM hubcap.sequence WHERE seqid = to_regclass(?)",
-        sequence.statement(), sequence.name())) {
-      throw NodeException.refused(
-          "Node %s has the sequence %s with another increment than the origin's. hubcap init gives every node the hub's."
-              .formatted(session.node(), sequence.name()));
-    }
+  void followSequence(String name, BigDecimal nextFree) {
+    requirements.followSequence(name, nextFree);
   }
 
-  /** DROP TYPE stays local, so a type that the origin has made anew is still here as it was. */
-  private void replaceUnusedType(TableDescription table, Requirement type) {
-    if (session.holds(
-        "EXISTS (SELECT FROM pg_type t JOIN pg_depend ON refclassid = t.tableoid AND refobjid IN (t.oid, typarray) WHERE t.oid = to_regtype(?) AND deptype = 'n' AND classid <> 'pg_constraint'::regclass)",
-        type.name())) {
-      throw NodeException.refused(
-          "Table %s needs the type %s, which node %s defines differently. Make it match there: %s"
-              .formatted(table.tableName(), type.name(), session.node(), type.statement()));
-    }
-    session.execute("DROP TYPE " + type.name());
-    make(type);
-  }
-
-  private void make(Requirement needed) {
-    session.execute(needed.statement());
-    if (needed.kind() != Kind.EXTENSION) {
-      handOver(needed.kind().name(), needed.name(), needed.owner());
-    }
-  }
-
-  private static String existence(Kind kind) {
-    return switch (kind) {
-      case SCHEMA -> "to_regnamespace(?) IS NOT NULL";
-      case EXTENSION -> "EXISTS (SELECT FROM pg_extension WHERE quote_ident(extname) = ?)";
-      case TYPE -> "to_regtype(?) IS NOT NULL";
-      case SEQUENCE -> "to_regclass(?) IS NOT NULL";
-      case FUNCTION -> "to_regprocedure(?) IS NOT NULL";
-      case COLLATION -> "to_regcollation(?) IS NOT NULL";
-    };
-  }
-
-  private void handOver(String kind, String name, String owner) {
-    session.update("SELECT hubcap.hand_over(?, ?, ?)", kind, name, owner);
+  private ReshapedTable reshaped(TableDescription table) {
+    return new ReshapedTable(session, reshapes, table);
   }
 }

@@ -4,196 +4,178 @@ import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.databases.postgres.TableDescription.Column;
 import dev.hubcap.databases.postgres.TableDescription.Part;
+import dev.hubcap.databases.postgres.TableDescription.Setting;
 import dev.hubcap.schemas.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the statements that make a table, or bring it to a description. */
+/** Writes the statements that make a table, and that give it columns, parents and settings. */
 final class DdlText {
   private DdlText() {}
 
-  /** The bare table. {@link #finish} and {@link #foreignKeys} add the rest. */
+  /** The bare table. */
   static String create(TableDescription table) {
-    StringBuilder sql = new StringBuilder("CREATE TABLE ").append(table.sqlName());
+    String parents = table.parents().stream().map(Sql::name).collect(joining(", "));
     if (table.partitionBound() != null) {
-      sql.append(" PARTITION OF ")
-          .append(table.parents().get(0))
-          .append(' ')
-          .append(table.partitionBound());
-    } else {
-      sql.append(
-          table.columns().stream()
-              .filter(Column::local)
-              .map(DdlText::bare)
-              .collect(joining(", ", " (", ")")));
-      if (!table.parents().isEmpty()) {
-        sql.append(" INHERITS (").append(String.join(", ", table.parents())).append(')');
-      }
+      return createAs(table, "PARTITION OF " + parents + " " + table.partitionBound());
     }
-    if (table.partitionBy() != null) {
-      sql.append(" PARTITION BY ").append(table.partitionBy());
-    }
-    return sql.toString();
+    return createAs(
+        table,
+        parents.isEmpty()
+            ? columnList(table.columns().stream())
+            : columnList(table.columns().stream().filter(Column::local))
+                + " INHERITS ("
+                + parents
+                + ")");
   }
 
-  /** Existing rows get the origin's value. Only if it had no row is the default worked out here. */
+  /** A partition with its own order of columns. It must have its parent's checks to be attached. */
+  static List<String> createAndAttach(TableDescription table, boolean namesNotNull) {
+    List<String> statements =
+        new ArrayList<>(List.of(createAs(table, columnList(table.columns().stream()))));
+    statements.addAll(
+        alter(
+            table,
+            true,
+            table.columns().stream()
+                .filter(Column::notNull)
+                .map(column -> setNotNull(column, namesNotNull))
+                .toList()));
+    table.constraints().stream()
+        .filter(part -> part.inherited() && part.indexBody() == null)
+        .forEach(part -> statements.add(add(table, part)));
+    statements.add(link(table, table.parents().get(0)));
+    return statements;
+  }
+
+  private static String createAs(TableDescription table, String body) {
+    return "CREATE TABLE %s %s%s"
+        .formatted(
+            table.sqlName(),
+            body,
+            table.partitionBy() == null ? "" : " PARTITION BY " + table.partitionBy());
+  }
+
+  private static String columnList(Stream<Column> columns) {
+    return columns.map(DdlText::bare).collect(joining(", ", "(", ")"));
+  }
+
+  /** Existing rows get the origin's fill. Only if it had no row is the default worked out here. */
   static String addColumn(
       TableDescription table, Column column, Map<String, @Nullable String> fills) {
     String fill =
         fills.containsKey(column.name())
             ? Sql.literal(fills.get(column.name()))
             : column.defaultValue();
-    String sql = "ALTER TABLE " + table.sqlName() + " ADD COLUMN " + bare(column);
+    String alter = "ALTER TABLE " + table.sqlName();
+    String sql = alter + " ADD COLUMN " + bare(column);
     if (fill == null || column.generated() != null) {
       return sql;
     }
-    return sql + " DEFAULT " + fill + "; " + alterColumn(table, column, true) + " DROP DEFAULT";
+    return "%s DEFAULT %s; %s %s DROP DEFAULT".formatted(sql, fill, alter, alterColumn(column));
+  }
+
+  /** One statement for all the changes, or none. */
+  static List<String> alter(TableDescription table, boolean withChildren, List<String> changes) {
+    return changes.isEmpty()
+        ? List.of()
+        : List.of(
+            "ALTER TABLE %s%s %s"
+                .formatted(
+                    withChildren ? "" : "ONLY ", table.sqlName(), String.join(", ", changes)));
   }
 
   /**
-   * Does what the origin's statement did, as far as this node's table does not have it yet.
-   *
-   * @param before the origin's table before the statement; null if it is new
-   * @param here this node's table as it is now
+   * A child that merely inherits may keep what its parent loses, and otherwise has its own step.
    */
-  static List<String> finish(
-      TableDescription after, @Nullable TableDescription before, TableDescription here) {
-    List<String> statements = new ArrayList<>();
-    List<Part> present = new ArrayList<>(here.constraints());
-    if (before != null) {
-      for (Part gone : without(before.constraints(), after.constraints())) {
-        // Dropping a key to add it under its new name would take the foreign keys to it along.
-        Optional<Part> renamed =
-            added(after.constraints(), before.constraints(), present).stream()
-                .filter(part -> part.definition().equals(gone.definition()))
-                .findFirst();
-        if (renamed.isPresent() && present.remove(gone)) {
-          present.add(renamed.get());
-          statements.add(
-              "ALTER TABLE %s RENAME CONSTRAINT %s TO %s"
-                  .formatted(
-                      after.sqlName(), Sql.name(gone.name()), Sql.name(renamed.get().name())));
-        } else if (!isValidated(gone, after)) {
-          statements.add(
-              "ALTER TABLE %s DROP CONSTRAINT IF EXISTS %s%s"
-                  .formatted(
-                      after.sqlName(),
-                      Sql.name(gone.name()),
-                      gone.isForeignKey() ? "" : " CASCADE"));
-        }
-      }
-      without(before.indexes(), after.indexes())
-          .forEach(
-              part ->
-                  statements.add(
-                      "DROP INDEX IF EXISTS "
-                          + Sql.name(new TableName(after.schema(), part.name()))));
-    }
-    for (Column column : after.columns()) {
-      Column was = before == null ? null : before.column(column.name()).orElse(null);
-      here.column(column.name())
-          .ifPresent(ours -> finishColumn(after, column, was, ours, statements));
-    }
-    for (Part part :
-        added(after.constraints(), before == null ? List.of() : before.constraints(), present)) {
-      if (!part.isForeignKey()) {
-        statements.add(addConstraint(after, part, here));
-      }
-    }
-    added(after.indexes(), before == null ? List.of() : before.indexes(), here.indexes())
-        .forEach(part -> statements.add(part.definition()));
-    return statements;
+  static List<String> remove(TableDescription table, List<String> changes) {
+    return alter(table, !table.holdsRows(), changes);
   }
 
-  /** These come last, when every table has its keys. */
-  static List<String> foreignKeys(
-      TableDescription after, @Nullable TableDescription before, TableDescription here) {
-    return added(
-            after.constraints(),
-            before == null ? List.of() : before.constraints(),
-            here.constraints())
-        .stream()
-        .filter(Part::isForeignKey)
-        .map(part -> addConstraint(after, part, here))
-        .toList();
+  static String alterColumn(Column column) {
+    return "ALTER COLUMN " + Sql.name(column.name());
   }
 
-  static String drop(List<TableName> tables, boolean cascade) {
-    return tables.stream()
-        .map(Sql::name)
-        .collect(joining(", ", "DROP TABLE ", cascade ? " CASCADE" : ""));
+  static String setNotNull(Column column, boolean namesNotNull) {
+    return namesNotNull && column.notNullName() != null
+        ? "ADD CONSTRAINT %s NOT NULL %s"
+            .formatted(Sql.name(column.notNullName()), Sql.name(column.name()))
+        : alterColumn(column) + " SET NOT NULL";
   }
 
-  private static void finishColumn(
-      TableDescription table,
-      Column column,
-      @Nullable Column was,
-      Column here,
-      List<String> statements) {
-    if (changes(Column::defaultValue, column, was, here)) {
-      statements.add(
-          alterColumn(table, column, false)
-              + (column.defaultValue() == null
-                  ? " DROP DEFAULT"
-                  : " SET DEFAULT " + column.defaultValue()));
-    }
-    if (changes(Column::notNull, column, was, here)) {
-      statements.add(
-          alterColumn(table, column, true)
-              + (column.notNull() ? " SET NOT NULL" : " DROP NOT NULL"));
-    }
-    if (column.sequence() == null
-        || here.sequence() != null
-        || (was != null && was.sequence() != null)) {
-      return;
-    }
-    if (column.identity() != null) {
-      String named =
-          column
-              .identity()
-              .replace("IDENTITY (", "IDENTITY (SEQUENCE NAME " + column.sequence() + " ");
-      statements.add(alterColumn(table, column, true) + " ADD " + named);
-    } else if (table.requires().stream()
-        .anyMatch(needed -> needed.name().equals(column.sequence()))) {
-      statements.add(
-          "ALTER SEQUENCE %s OWNED BY %s.%s"
-              .formatted(column.sequence(), table.sqlName(), Sql.name(column.name())));
-    }
-  }
-
-  private interface Property {
-    @Nullable Object of(Column column);
-  }
-
-  private static boolean changes(
-      Property property, Column wanted, @Nullable Column was, Column here) {
-    Object value = property.of(wanted);
-    return !Objects.equals(value, property.of(here))
-        && (was == null || !Objects.equals(value, property.of(was)));
-  }
-
-  private static String alterColumn(TableDescription table, Column column, boolean withChildren) {
-    return "ALTER TABLE %s%s ALTER COLUMN %s"
-        .formatted(withChildren ? "" : "ONLY ", table.sqlName(), Sql.name(column.name()));
-  }
-
-  private static String addConstraint(TableDescription table, Part part, TableDescription here) {
-    return here.constraints().contains(notValid(part))
-        ? "ALTER TABLE %s VALIDATE CONSTRAINT %s".formatted(table.sqlName(), Sql.name(part.name()))
+  static String add(TableDescription table, Part part) {
+    return part.isIndex()
+        ? part.definition()
         : "ALTER TABLE %s ADD CONSTRAINT %s %s"
             .formatted(table.sqlName(), Sql.name(part.name()), part.definition());
   }
 
-  private static boolean isValidated(Part old, TableDescription after) {
-    return after.constraints().stream().anyMatch(part -> notValid(part).equals(old));
+  /** With the foreign keys that need it, which the origin has dropped too. */
+  static String drop(TableDescription table, Part part) {
+    return part.isIndex()
+        ? "DROP INDEX IF EXISTS %s CASCADE"
+            .formatted(Sql.name(new TableName(table.schema(), part.name())))
+        : remove(table, List.of("DROP CONSTRAINT IF EXISTS " + Sql.name(part.name()) + " CASCADE"))
+            .get(0);
   }
 
-  private static Part notValid(Part part) {
-    return new Part(part.name(), part.definition() + " NOT VALID");
+  static String link(TableDescription table, TableName parent) {
+    return table.partitionBound() == null
+        ? "ALTER TABLE %s INHERIT %s".formatted(table.sqlName(), Sql.name(parent))
+        : "ALTER TABLE %s ATTACH PARTITION %s %s"
+            .formatted(Sql.name(parent), table.sqlName(), table.partitionBound());
+  }
+
+  static String unlink(TableDescription table, TableName parent) {
+    return table.partitionBound() == null
+        ? "ALTER TABLE %s NO INHERIT %s".formatted(table.sqlName(), Sql.name(parent))
+        : "ALTER TABLE %s DETACH PARTITION %s".formatted(Sql.name(parent), table.sqlName());
+  }
+
+  /** Changes what the origin changed. A new table takes the origin's settings and no others. */
+  static List<String> settings(
+      TableDescription after, @Nullable TableDescription before, TableDescription here) {
+    List<String> wanted = setters(after);
+    List<String> earlier = setters(Objects.requireNonNullElse(before, here));
+    List<String> present = setters(here);
+    List<String> resets = after.settings().stream().map(Setting::reset).toList();
+    return Stream.concat(
+            here.settings().stream()
+                .filter(
+                    setting ->
+                        earlier.contains(key(setting))
+                            && !wanted.contains(key(setting))
+                            && !resets.contains(setting.reset()))
+                .map(Setting::reset),
+            after.settings().stream()
+                .filter(
+                    setting ->
+                        !earlier.contains(key(setting))
+                            && !present.contains(key(setting))
+                            && hasSubject(here, setting))
+                .map(Setting::set))
+        .toList();
+  }
+
+  private static List<String> setters(TableDescription table) {
+    return table.settings().stream().map(DdlText::key).toList();
+  }
+
+  private static String key(Setting setting) {
+    return DeparsedSql.canonical(setting.set());
+  }
+
+  private static boolean hasSubject(TableDescription table, Setting setting) {
+    return switch (setting.scope()) {
+      case TABLE -> true;
+      case COLUMN ->
+          table.columns().stream().anyMatch(column -> column.name().equals(setting.subject()));
+      case INDEX -> table.parts().anyMatch(part -> part.name().equals(setting.subject()));
+    };
   }
 
   private static String bare(Column column) {
@@ -204,13 +186,5 @@ final class DdlText {
         + (column.generated() == null
             ? ""
             : " GENERATED ALWAYS AS (" + column.generated() + ") STORED");
-  }
-
-  private static List<Part> added(List<Part> after, List<Part> before, List<Part> here) {
-    return without(without(after, before), here);
-  }
-
-  private static List<Part> without(List<Part> parts, List<Part> others) {
-    return parts.stream().filter(part -> !others.contains(part)).toList();
   }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One spelling for definitions that PostgreSQL prints in several. Each version quotes its own
@@ -37,6 +38,12 @@ final class DeparsedSql {
   /** For comparing only. */
   static String canonical(String sql) {
     return join(terms(TOKEN.matcher(sql)));
+  }
+
+  static boolean same(@Nullable String one, @Nullable String other) {
+    return one == null || other == null
+        ? one == null && other == null
+        : canonical(one).equals(canonical(other));
   }
 
   private static List<Term> terms(Matcher tokens) {

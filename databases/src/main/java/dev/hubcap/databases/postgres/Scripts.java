@@ -61,6 +61,7 @@ public final class Scripts {
         Stream.of(
                 "tables",
                 "ids",
+                "requirements",
                 "describe",
                 "node",
                 "policy",
@@ -70,7 +71,10 @@ public final class Scripts {
                 "added-columns",
                 "errors",
                 "events",
+                "values",
+                "steps",
                 "ddl",
+                "replay",
                 "sequences",
                 "copy",
                 "remove",

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the same on every node and under every name, as is that of each column
  * @param droppedColumns the ids of columns that have gone everywhere
+ * @param convertedColumns the ids that columns had before DDL converted their values
  * @param equality of each column of the key
  */
 record TableDescription(
@@ -23,20 +24,26 @@ record TableDescription(
     String schema,
     String name,
     String owner,
+    boolean ownedByHubcap,
+    boolean ownedBySuperuser,
     List<Column> columns,
     List<String> droppedColumns,
+    List<String> convertedColumns,
     Map<String, Equality> equality,
     @Nullable String partitionBy,
     @Nullable String partitionBound,
-    List<String> parents,
+    List<TableName> parents,
     List<Part> constraints,
     List<Part> indexes,
+    List<Setting> settings,
     List<Requirement> requires) {
 
   /**
    * A column.
    *
+   * @param notNullName that of the constraint, from PostgreSQL 18 on
    * @param local false if it only comes from a parent
+   * @param uses the columns from which it is generated
    * @param sequence the one that the column owns, as a serial or identity column does
    */
   record Column(
@@ -46,17 +53,72 @@ record TableDescription(
       String type,
       String collate,
       boolean notNull,
+      @Nullable String notNullName,
       boolean local,
       @Nullable String defaultValue,
       @Nullable String generated,
+      List<String> uses,
       @Nullable String identity,
-      @Nullable String sequence) {}
+      @Nullable String sequence) {
 
-  /** A constraint or an index. */
-  record Part(String name, String definition) {
-    boolean isForeignKey() {
-      return definition.startsWith("FOREIGN KEY");
+    Column nullable() {
+      return new Column(
+          id,
+          number,
+          name,
+          type,
+          collate,
+          false,
+          null,
+          local,
+          defaultValue,
+          generated,
+          uses,
+          identity,
+          sequence);
     }
+  }
+
+  /**
+   * A constraint or an index.
+   *
+   * @param inherited whether it comes with a parent's
+   * @param indexBody the definition of its index from USING on
+   */
+  record Part(
+      String name,
+      String definition,
+      boolean inherited,
+      @Nullable String indexBody,
+      List<String> columns,
+      @Nullable TableName references,
+      List<String> referencedColumns) {
+
+    boolean isForeignKey() {
+      return references != null;
+    }
+
+    boolean isIndex() {
+      return definition.startsWith("CREATE ");
+    }
+
+    /** Whether it can refuse a row. */
+    boolean constrains() {
+      return !definition.startsWith("CREATE INDEX ");
+    }
+  }
+
+  /**
+   * A storage parameter or the like, with whole statements.
+   *
+   * @param subject the name of the column or index that it is for
+   */
+  record Setting(Scope scope, @Nullable String subject, String set, String reset) {}
+
+  enum Scope {
+    TABLE,
+    COLUMN,
+    INDEX
   }
 
   /** Something that must exist before the table can, with the statement that makes it. */
@@ -91,6 +153,21 @@ record TableDescription(
     return columns.stream().filter(column -> column.id().equals(columnId)).findFirst();
   }
 
+  Optional<Column> columnByNumber(int number) {
+    return columns.stream().filter(column -> column.number() == number).findFirst();
+  }
+
+  /** Its constraints and its indexes. */
+  Stream<Part> parts() {
+    return Stream.concat(constraints.stream(), indexes.stream());
+  }
+
+  /** Its part of the same name and kind. */
+  Optional<Part> namesake(Part other) {
+    return (other.isIndex() ? indexes : constraints)
+        .stream().filter(part -> part.name().equals(other.name())).findFirst();
+  }
+
   /** The sequences that it owns or draws from. A name may come twice. */
   Stream<String> sequences() {
     return Stream.concat(
@@ -103,14 +180,38 @@ record TableDescription(
     return columns.stream().filter(column -> column.generated() == null).map(Column::name).toList();
   }
 
-  /** Whether rows of one table fit the other exactly, whatever the order of the columns. */
-  boolean hasSameColumnsAs(TableDescription other) {
-    return holdsRows() == other.holdsRows() && columnTypes().equals(other.columnTypes());
+  /** The table without some columns, and without all that needs them. */
+  TableDescription without(Predicate<Column> unwanted) {
+    List<String> named = columns.stream().filter(unwanted).map(Column::name).toList();
+    List<Column> kept =
+        columns.stream()
+            .filter(
+                column ->
+                    !unwanted.test(column) && column.uses().stream().noneMatch(named::contains))
+            .toList();
+    List<String> keptNames = kept.stream().map(Column::name).toList();
+    return keeping(kept, part -> keptNames.containsAll(part.columns()), parents);
   }
 
-  private Map<String, String> columnTypes() {
-    return columns.stream()
-        .collect(
-            Collectors.toMap(Column::name, column -> column.type() + " " + column.generated()));
+  TableDescription keeping(
+      List<Column> keptColumns, Predicate<Part> wanted, List<TableName> keptParents) {
+    return new TableDescription(
+        id,
+        schema,
+        name,
+        owner,
+        ownedByHubcap,
+        ownedBySuperuser,
+        keptColumns,
+        droppedColumns,
+        convertedColumns,
+        equality,
+        partitionBy,
+        keptParents.isEmpty() ? null : partitionBound,
+        keptParents,
+        constraints.stream().filter(wanted).toList(),
+        indexes.stream().filter(wanted).toList(),
+        settings,
+        requires);
   }
 }

@@ -21,15 +21,18 @@ public record TableOutline(
   static TableOutline of(TableDescription table, TableVersion version) {
     SortedMap<String, String> parts = new TreeMap<>();
     table.columns().forEach(column -> parts.put("column " + column.name(), sqlOf(column)));
-    table.constraints().forEach(part -> parts.put("constraint " + part.name(), part.definition()));
-    table.indexes().forEach(part -> parts.put("index " + part.name(), part.definition()));
+    table.constraints().stream()
+        .filter(part -> !part.inherited())
+        .forEach(part -> parts.put("constraint " + part.name(), part.definition()));
+    table.indexes().stream()
+        .filter(part -> !part.inherited())
+        .forEach(part -> parts.put("index " + part.name(), part.definition()));
     table.requires().stream()
         .filter(needed -> needed.kind() == TableDescription.Kind.TYPE)
         .forEach(type -> parts.put("type " + DeparsedSql.canonical(type.name()), type.statement()));
     putIfSet(parts, "partition key", table.partitionBy());
     putIfSet(parts, "partition bound", table.partitionBound());
-    putIfSet(
-        parts, "parents", table.parents().isEmpty() ? null : String.join(", ", table.parents()));
+    putIfSet(parts, "parents", table.parents().isEmpty() ? null : table.parents().toString());
     return new TableOutline(version, table.holdsRows(), parts);
   }
 

@@ -1,132 +1,4 @@
--- Reading definitions from the catalog. Names come out qualified, since the path holds none.
-
--- Without this node's stride, since each node adds its own.
-CREATE OR REPLACE FUNCTION hubcap.sequence_options(sequence oid) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT format('INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s %sCYCLE',
-    coalesce(step, seqincrement), seqmin, seqmax, coalesce(start, seqstart), seqcache, CASE WHEN NOT seqcycle THEN 'NO ' END)
-  FROM pg_sequence LEFT JOIN hubcap.sequence s ON seqid = seqrelid WHERE seqrelid = $1
-$$;
-
-CREATE OR REPLACE FUNCTION hubcap.collate_clause(chosen oid, of_type oid) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT CASE WHEN chosen IN (0, typcollation) THEN '' ELSE ' COLLATE ' || chosen::regcollation END
-  FROM pg_type WHERE oid = of_type
-$$;
-
--- NULL for a type that comes with another, such as an array.
-CREATE OR REPLACE FUNCTION hubcap.type_statement(type_id oid) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT CASE t.typtype
-    WHEN 'e' THEN format('CREATE TYPE %s AS ENUM (%s)', t.oid::regtype,
-      (SELECT string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder)
-       FROM pg_enum WHERE enumtypid = t.oid))
-    WHEN 'd' THEN format('CREATE DOMAIN %s AS %s%s%s%s%s', t.oid::regtype,
-      format_type(t.typbasetype, t.typtypmod), hubcap.collate_clause(t.typcollation, t.typbasetype),
-      ' DEFAULT ' || pg_get_expr(t.typdefaultbin, 0), CASE WHEN t.typnotnull THEN ' NOT NULL' END,
-      (SELECT string_agg(format(CASE WHEN convalidated THEN ' CONSTRAINT %2$I %3$s'
-                                ELSE '; ALTER DOMAIN %1$s ADD CONSTRAINT %2$I %3$s' END,
-                         t.oid::regtype, conname, pg_get_constraintdef(c.oid)),
-                         '' ORDER BY NOT convalidated, conname)
-       FROM pg_constraint c WHERE contypid = t.oid AND contype = 'c'))
-    WHEN 'c' THEN (
-      SELECT format('CREATE TYPE %s AS (%s)', t.oid::regtype,
-        (SELECT string_agg(format('%I %s%s', attname, format_type(atttypid, atttypmod),
-                           hubcap.collate_clause(attcollation, atttypid)), ', ' ORDER BY attnum)
-         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped))
-      FROM pg_class c WHERE c.oid = t.typrelid AND c.relkind = 'c')
-    WHEN 'r' THEN (
-      SELECT format('CREATE TYPE %s AS RANGE (subtype = %s, multirange_type_name = %s%s%s)',
-        t.oid::regtype, rngsubtype::regtype, rngmultitypid::regtype,
-        ', collation = ' || nullif(rngcollation, 0)::regcollation,
-        ', subtype_diff = ' || nullif(rngsubdiff::oid, 0)::regproc)
-      FROM pg_range WHERE rngtypid = t.oid)
-  END
-  FROM pg_type t WHERE t.oid = type_id
-$$;
-
--- How to make an object that a table needs. No row for what is part of another object.
-CREATE OR REPLACE FUNCTION hubcap.recipe(class oid, object oid)
-RETURNS TABLE (kind text, name text, owner oid, statement text)
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT 'SCHEMA', quote_ident(nspname), nspowner, format('CREATE SCHEMA %I', nspname)
-  FROM pg_namespace WHERE class = tableoid AND oid = object
-  UNION ALL
-  SELECT 'EXTENSION', quote_ident(extname), extowner,
-    format('CREATE EXTENSION %I SCHEMA %s', extname, extnamespace::regnamespace)
-  FROM pg_extension WHERE class = tableoid AND oid = object
-  UNION ALL
-  SELECT 'TYPE', oid::regtype::text, typowner, hubcap.type_statement(oid)
-  FROM pg_type WHERE class = tableoid AND oid = object
-  UNION ALL
-  SELECT 'SEQUENCE', c.oid::regclass::text, relowner, format('CREATE SEQUENCE %s AS %s %s',
-    c.oid::regclass, seqtypid::regtype, hubcap.sequence_options(c.oid))
-  FROM pg_class c JOIN pg_sequence ON seqrelid = c.oid WHERE class = c.tableoid AND c.oid = object
-  UNION ALL
-  SELECT 'FUNCTION', oid::regprocedure::text, proowner, pg_get_functiondef(oid)
-  FROM pg_proc WHERE class = tableoid AND oid = object AND prokind = 'f'
-  UNION ALL
-  -- The column that holds an ICU locale has a different name in 14, 15 and 17.
-  SELECT 'COLLATION', c.oid::regcollation::text, collowner,
-    format('CREATE COLLATION %s (provider = %s, deterministic = %s, %s%s)', c.oid::regcollation,
-      CASE collprovider WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END,
-      collisdeterministic::text,
-      CASE WHEN collprovider = 'c' THEN format('lc_collate = %L, lc_ctype = %L', collcollate, collctype)
-      ELSE format('locale = %L', coalesce(j ->> 'colllocale', j ->> 'colliculocale', collcollate)) END,
-      ', rules = ' || quote_literal(j ->> 'collicurules'))
-  FROM pg_collation c, to_jsonb(c) j WHERE class = c.tableoid AND c.oid = object
-$$;
-
-CREATE OR REPLACE FUNCTION hubcap.extension_of(class oid, object oid) RETURNS oid
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT refobjid FROM pg_depend WHERE classid = class AND objid = object AND deptype = 'e'
-$$;
-
--- What must exist before the object can be made. Other tables are not followed.
-CREATE OR REPLACE FUNCTION hubcap.needs(class oid, object oid)
-RETURNS TABLE (needed_class oid, needed_object oid)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  IF hubcap.extension_of(class, object) IS NOT NULL THEN
-    RETURN QUERY SELECT 'pg_extension'::regclass::oid, hubcap.extension_of(class, object);
-    RETURN;
-  END IF;
-  RETURN QUERY
-    SELECT d.refclassid, d.refobjid FROM pg_depend d
-    WHERE d.classid = class AND d.objid = object
-      AND (d.deptype = 'n' OR d.deptype = 'i' AND d.classid = d.refclassid)
-      -- Objects below 16384 come with the server, but the schema public can be dropped.
-      AND (d.refobjid >= 16384 OR d.refclassid = 'pg_namespace'::regclass)
-      AND (d.refclassid <> 'pg_class'::regclass
-           OR EXISTS (SELECT FROM pg_class c WHERE c.oid = d.refobjid AND c.relkind IN ('S', 'c')))
-      AND d.refclassid <> 'pg_constraint'::regclass
-    UNION ALL
-    SELECT c.tableoid, c.oid FROM pg_type t JOIN pg_class c ON c.oid = t.typrelid AND c.relkind = 'c'
-    WHERE class = t.tableoid AND t.oid = object
-    UNION ALL
-    SELECT tableoid, oid FROM pg_constraint WHERE class = 'pg_type'::regclass AND contypid = object
-    UNION ALL
-    SELECT tableoid, oid FROM pg_constraint WHERE class = 'pg_class'::regclass AND conrelid = object
-    UNION ALL
-    SELECT tableoid, oid FROM pg_attrdef WHERE class = 'pg_class'::regclass AND adrelid = object
-    UNION ALL
-    SELECT class, indexrelid FROM pg_index WHERE class = 'pg_class'::regclass AND indrelid = object;
-END $$;
-
--- The schemas, extensions, types, sequences, functions and collations of a table, in making order.
-CREATE OR REPLACE FUNCTION hubcap.requirements(rel oid) RETURNS jsonb
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
-  WITH RECURSIVE needed(class, object, depth) AS (
-    SELECT 'pg_class'::regclass::oid, rel, 0
-    UNION
-    SELECT needed_class, needed_object, depth + 1 FROM needed, hubcap.needs(class, object)
-    WHERE depth < 64)
-  SELECT coalesce(jsonb_agg(jsonb_build_object('kind', kind, 'name', name,
-    'owner', pg_get_userbyid(owner), 'statement', statement) ORDER BY depth DESC, kind, name), '[]')
-  FROM (SELECT class, object, max(depth) AS depth FROM needed GROUP BY class, object) n,
-    hubcap.recipe(class, object)
-  WHERE statement IS NOT NULL AND hubcap.extension_of(class, object) IS NULL
-$$;
+-- Reading a table's definition from the catalog. Names come out qualified, since the path holds none.
 
 -- RightsCheck.java asks the same of a database that does not have these functions yet.
 CREATE OR REPLACE FUNCTION hubcap.key_columns(rel oid)
@@ -141,85 +13,173 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT index_id FROM hubcap.key_columns(rel) LIMIT 1
 $$;
 
--- What each node sets for itself, where it is not the default. A change to it earns a warning.
-CREATE OR REPLACE FUNCTION hubcap.local_settings(rel oid) RETURNS jsonb
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT jsonb_strip_nulls(jsonb_build_object(
-    'storage parameters', reloptions,
-    'tablespace', nullif(reltablespace, 0),
-    'access method', (SELECT amname FROM pg_am WHERE oid = relam AND amname <> 'heap'),
-    'row security', CASE WHEN relrowsecurity OR relforcerowsecurity THEN ARRAY[relrowsecurity, relforcerowsecurity] END,
-    'clustering', (SELECT true FROM pg_index WHERE indrelid = rel AND indisclustered),
-    'trigger states', (SELECT jsonb_object_agg(tgname, tgenabled) FROM pg_trigger
-                       WHERE tgrelid = rel AND tgenabled <> 'O' AND NOT tgisinternal AND tgfoid <> 'hubcap.on_truncate'::regproc),
-    'column settings', (
-      SELECT jsonb_object_agg(attnum, concat_ws(' ', attstorage, attcompression, attstattarget, attoptions))
-      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-      WHERE attrelid = rel AND attnum > 0
-        AND (attstorage <> typstorage OR attcompression <> '' OR attstattarget >= 0 OR attoptions IS NOT NULL))))
-  FROM pg_class WHERE oid = rel
-$$;
+CREATE OR REPLACE FUNCTION hubcap.table_name(rel oid) RETURNS jsonb
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (SELECT jsonb_build_object('schema', nspname, 'table', relname)
+          FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = rel);
+END $$;
+
+CREATE OR REPLACE FUNCTION hubcap.column_names(rel oid, numbers int[]) RETURNS name[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND attnum = ANY (numbers) ORDER BY attname);
+END $$;
+
+-- The numbers of the table's columns that an index, a constraint or an expression uses.
+CREATE OR REPLACE FUNCTION hubcap.columns_used(rel oid, class regclass, object oid, part int DEFAULT 0) RETURNS int[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN ARRAY(SELECT refobjsubid FROM pg_depend
+               WHERE classid = class AND objid = object AND objsubid = part AND refclassid = 'pg_class'::regclass AND refobjid = rel);
+END $$;
 
 CREATE OR REPLACE FUNCTION hubcap.describe_columns(rel oid) RETURNS jsonb
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT coalesce(jsonb_agg(jsonb_build_object(
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN coalesce(jsonb_agg(jsonb_build_object(
     'number', attnum,
     'name', attname,
     'type', format_type(atttypid, atttypmod),
     'collate', hubcap.collate_clause(attcollation, atttypid),
-    'notNull', attnotnull,
+    -- From 18, NOT NULL is a constraint with a name, and may not be valid yet.
+    'notNull', attnotnull AND coalesce(k.convalidated, true),
+    'notNullName', CASE WHEN k.convalidated THEN k.conname END,
     'local', attislocal,
     'defaultValue', CASE WHEN attgenerated = '' THEN pg_get_expr(adbin, rel) END,
     'generated', CASE WHEN attgenerated <> '' THEN pg_get_expr(adbin, rel) END,
+    -- In 14 the column has these dependencies, and later its expression.
+    'uses', CASE WHEN attgenerated = '' THEN '{}' ELSE hubcap.column_names(rel, array_remove(
+      hubcap.columns_used(rel, 'pg_attrdef', d.oid) || hubcap.columns_used(rel, 'pg_class', rel, attnum), attnum::int)) END,
     'identity', CASE WHEN owned.deptype = 'i' THEN format('GENERATED %s AS IDENTITY (%s)',
       CASE attidentity WHEN 'a' THEN 'ALWAYS' ELSE 'BY DEFAULT' END,
       hubcap.sequence_options(owned.objid)) END,
     'sequence', owned.objid::regclass::text) ORDER BY attnum), '[]')
   FROM pg_attribute
-  LEFT JOIN pg_attrdef ON adrelid = rel AND adnum = attnum
+  LEFT JOIN pg_attrdef d ON adrelid = rel AND adnum = attnum
+  LEFT JOIN pg_constraint k ON conrelid = rel AND contype = 'n' AND conkey[1] = attnum
   LEFT JOIN LATERAL (
     SELECT objid, deptype FROM pg_depend JOIN pg_sequence ON seqrelid = objid
     WHERE classid = 'pg_class'::regclass AND refclassid = classid AND refobjid = rel
       AND refobjsubid = attnum AND deptype IN ('a', 'i')
     ORDER BY deptype DESC, objid LIMIT 1) owned ON true
-  WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped
-$$;
+  WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped;
+END $$;
 
--- TableDescription.java is the other side of this format.
+-- An index's definition from USING on.
+CREATE OR REPLACE FUNCTION hubcap.index_body(index_id oid) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN substring(pg_get_indexdef(index_id)
+    FROM '^CREATE (?:UNIQUE )?INDEX (?:"[^"]*"|[^ "])+ ON (?:ONLY )?(?:"[^"]*"|[^ "])+ (USING .*)$');
+END $$;
+
+-- An index counts once it is valid: when it has been built, or when every partition has its own.
+CREATE OR REPLACE FUNCTION hubcap.describe_constraints(rel oid) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN to_jsonb(ARRAY(
+    SELECT jsonb_build_object('name', conname, 'definition', pg_get_constraintdef(k.oid),
+      'inherited', NOT conislocal OR conparentid <> 0,
+      'indexBody', hubcap.index_body(indexrelid),
+      'columns', hubcap.column_names(rel, conkey::int[] || indkey::int2[]::int[] || hubcap.columns_used(rel, 'pg_class', indexrelid)),
+      'references', hubcap.table_name(nullif(confrelid, 0)),
+      'referencedColumns', hubcap.column_names(confrelid, confkey))
+    FROM pg_constraint k LEFT JOIN pg_index ON indexrelid = conindid AND contype <> 'f'
+    WHERE conrelid = rel AND (contype IN ('p', 'u', 'x') AND indisvalid OR contype = 'c' OR contype = 'f' AND conparentid = 0)
+    ORDER BY conname));
+END $$;
+
+CREATE OR REPLACE FUNCTION hubcap.describe_indexes(rel oid) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN to_jsonb(ARRAY(
+    SELECT jsonb_build_object('name', relname,
+      'definition', format('CREATE %sINDEX %I ON %s %s', CASE WHEN indisunique THEN 'UNIQUE ' END, relname, rel::regclass, body),
+      'inherited', relispartition,
+      'indexBody', body,
+      'columns', hubcap.column_names(rel, hubcap.columns_used(rel, 'pg_class', i.oid)),
+      'referencedColumns', '[]'::jsonb)
+    FROM pg_index JOIN pg_class i ON i.oid = indexrelid, hubcap.index_body(i.oid) body
+    WHERE indrelid = rel AND indisvalid
+      AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = rel AND conindid = i.oid AND contype IN ('p', 'u', 'x'))
+    ORDER BY relname));
+END $$;
+
+-- Whatever else is not as by default, each with the statement that sets it and the one that resets it.
+CREATE OR REPLACE FUNCTION hubcap.describe_settings(rel oid) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  entry pg_class := (SELECT c FROM pg_class c WHERE oid = rel);
+BEGIN
+  RETURN (
+    WITH attribute AS (
+      SELECT a.*, typstorage, format('ALTER COLUMN %I SET ', attname) AS setter
+      FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid WHERE attrelid = rel AND attnum > 0),
+    index AS (
+      SELECT i.*, indisclustered FROM pg_index JOIN pg_class i ON i.oid = indexrelid WHERE indrelid = rel AND indisvalid),
+    storage(code, word) AS (VALUES ('p', 'PLAIN'), ('e', 'EXTERNAL'), ('m', 'MAIN'), ('x', 'EXTENDED')),
+    setting(scope, subject, index_id, set, reset) AS (
+      SELECT 'TABLE', NULL::name, NULL::oid, format('SET (%I = %L)', option_name, option_value), format('RESET (%I)', option_name)
+      FROM pg_options_to_table(entry.reloptions)
+      UNION ALL
+      SELECT 'TABLE', NULL, NULL, format('SET (toast.%I = %L)', option_name, option_value), format('RESET (toast.%I)', option_name)
+      FROM pg_class, pg_options_to_table(reloptions) WHERE oid = entry.reltoastrelid
+      UNION ALL
+      SELECT 'TABLE', NULL, NULL, format('SET ACCESS METHOD %I', amname), 'SET ACCESS METHOD heap'
+      FROM pg_am WHERE oid = entry.relam AND amname <> 'heap'
+      UNION ALL
+      SELECT 'INDEX', relname, NULL, format('CLUSTER ON %I', relname), 'SET WITHOUT CLUSTER' FROM index WHERE indisclustered
+      UNION ALL
+      SELECT 'INDEX', relname, oid, format('SET (%I = %L)', option_name, option_value), format('RESET (%I)', option_name)
+      FROM index, pg_options_to_table(reloptions) WHERE relkind = 'i'
+      UNION ALL
+      SELECT 'INDEX', relname, oid, format('ALTER COLUMN %s SET STATISTICS %s', attnum, attstattarget), format('ALTER COLUMN %s SET STATISTICS -1', attnum)
+      FROM index JOIN pg_attribute ON attrelid = oid WHERE attstattarget >= 0
+      UNION ALL
+      SELECT 'COLUMN', attname, NULL, setter || 'STORAGE ' || chosen.word, setter || 'STORAGE ' || usual.word
+      FROM attribute JOIN storage chosen ON chosen.code = attstorage::text JOIN storage usual ON usual.code = typstorage::text
+      WHERE attstorage <> typstorage
+      UNION ALL
+      SELECT 'COLUMN', attname, NULL, setter || 'COMPRESSION ' || CASE attcompression WHEN 'l' THEN 'lz4' ELSE 'pglz' END, setter || 'COMPRESSION default'
+      FROM attribute WHERE attcompression <> ''
+      UNION ALL
+      SELECT 'COLUMN', attname, NULL, setter || 'STATISTICS ' || attstattarget, setter || 'STATISTICS -1' FROM attribute WHERE attstattarget >= 0
+      UNION ALL
+      SELECT 'COLUMN', attname, NULL, setter || format('(%I = %L)', option_name, option_value), format('ALTER COLUMN %I RESET (%I)', attname, option_name)
+      FROM attribute, pg_options_to_table(attoptions))
+    SELECT coalesce(jsonb_agg(jsonb_build_object('scope', scope, 'subject', subject, 'set', head || set, 'reset', head || reset)
+                              ORDER BY scope, subject, set COLLATE "C"), '[]')
+    FROM setting, coalesce('ALTER INDEX ' || index_id::regclass || ' ', 'ALTER TABLE ONLY ' || rel::regclass || ' ') head);
+END $$;
+
+-- TableDescription.java is the other side of this format. In PL/pgSQL, since that keeps its plans.
 CREATE OR REPLACE FUNCTION hubcap.describe(rel oid) RETURNS jsonb
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT hubcap.with_ids(rel, jsonb_build_object(
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+BEGIN
+  RETURN hubcap.with_ids(rel, jsonb_build_object(
     'schema', nspname,
     'name', relname,
     'owner', pg_get_userbyid(relowner),
+    'ownedByHubcap', EXISTS (SELECT FROM hubcap.node WHERE replication_user = pg_get_userbyid(relowner)),
+    'ownedBySuperuser', (SELECT rolsuper FROM pg_roles WHERE oid = relowner),
     'columns', hubcap.describe_columns(rel),
     'key', key.names,
     'equality', key.equality,
-    'settings', hubcap.local_settings(rel),
+    'settings', hubcap.describe_settings(rel),
+    -- What each node sets for itself. A change to it earns a warning.
+    'localSettings', jsonb_strip_nulls(jsonb_build_object('tablespace', nullif(reltablespace, 0), 'OF clause', nullif(reloftype, 0))),
     'partitionBy', pg_get_partkeydef(rel),
     'partitionBound', pg_get_expr(relpartbound, rel),
-    'parents', to_jsonb(ARRAY(
-      SELECT inhparent::regclass::text FROM pg_inherits WHERE inhrelid = rel ORDER BY inhseqno)),
-    -- What a table inherits comes with its parent's.
-    'constraints', to_jsonb(ARRAY(
-      SELECT jsonb_build_object('name', conname, 'definition', pg_get_constraintdef(k.oid))
-      FROM pg_constraint k
-      WHERE conrelid = rel AND contype IN ('p', 'u', 'c', 'x', 'f') AND conislocal AND conparentid = 0
-      ORDER BY conname)),
-    'indexes', to_jsonb(ARRAY(
-      SELECT jsonb_build_object('name', i.relname, 'definition',
-        replace(pg_get_indexdef(i.oid), ' ON ONLY ' || rel::regclass, ' ON ' || rel::regclass))
-      FROM pg_index JOIN pg_class i ON i.oid = indexrelid
-      WHERE indrelid = rel AND (indisvalid OR i.relkind = 'I') AND NOT i.relispartition
-        AND NOT EXISTS (SELECT FROM pg_constraint
-                        WHERE conrelid = rel AND conindid = i.oid AND contype IN ('p', 'u', 'x'))
-      ORDER BY i.relname)),
+    'parents', to_jsonb(ARRAY(SELECT hubcap.table_name(inhparent) FROM pg_inherits WHERE inhrelid = rel ORDER BY inhseqno)),
+    'constraints', hubcap.describe_constraints(rel),
+    'indexes', hubcap.describe_indexes(rel),
     'requires', hubcap.requirements(rel)))
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace, (
     SELECT coalesce(jsonb_agg(name ORDER BY place), '[]') AS names, coalesce(jsonb_object_agg(name, equality), '{}') AS equality
     FROM hubcap.key_columns(rel) WHERE immediate) key
-  WHERE c.oid = rel
-$$;
+  WHERE c.oid = rel;
+END $$;
 
 -- The part of a description that decides how rows read: an entry of the dictionary.
 CREATE OR REPLACE FUNCTION hubcap.shape(description jsonb) RETURNS jsonb

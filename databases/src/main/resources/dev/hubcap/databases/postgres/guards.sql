@@ -13,6 +13,13 @@ BEGIN
   END IF;
 END $$;
 
+-- Fires just before the trigger that reads the note, so no user's code can forge it in between.
+CREATE OR REPLACE FUNCTION hubcap.on_end_note_role() RETURNS event_trigger
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_catalog.set_config('hubcap.caller_role', current_user::pg_catalog.text, true);
+END $$;
+
 CREATE OR REPLACE FUNCTION hubcap.caller_path() RETURNS text[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT coalesce(nullif(current_setting('hubcap.caller_path', true), ''), '{}')::text[]
@@ -58,41 +65,30 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT oid FROM family
 $$;
 
-CREATE OR REPLACE FUNCTION hubcap.refuse(rel oid, what text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RAISE EXCEPTION 'table % is replicated, and Hubcap cannot replicate %', rel::regclass, what
-    USING ERRCODE = 'feature_not_supported', HINT = hubcap.way_out();
-END $$;
+CREATE OR REPLACE FUNCTION hubcap.depth(rel oid) RETURNS int
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  WITH RECURSIVE ancestor(oid, depth) AS (
+    SELECT rel, 0 UNION ALL SELECT inhparent, depth + 1 FROM ancestor JOIN pg_inherits ON inhrelid = oid)
+  SELECT max(depth) FROM ancestor
+$$;
 
--- USING can change every row and leave the description as it was, and the log shows none of it.
-CREATE OR REPLACE FUNCTION hubcap.on_rewrite() RETURNS event_trigger
+-- These statements commit their first half before they end, and until then only the text names the
+-- table. They cannot run inside a function or a batch, so the text is that one statement.
+CREATE OR REPLACE FUNCTION hubcap.on_start_concurrently() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  column_rewrite CONSTANT int := 4;
-BEGIN
-  IF pg_event_trigger_table_rewrite_reason() & column_rewrite <> 0 AND NOT hubcap.stays_local() THEN
-    PERFORM hubcap.refuse(relid, 'changing the type of a column or rewriting its values')
-    FROM hubcap.replicated WHERE relid = pg_event_trigger_table_rewrite_oid();
-  END IF;
-END $$;
-
--- DETACH ... CONCURRENTLY commits its first half before it ends, and until then only the text names
--- the partition. It cannot run inside a function or a batch, so the text is that one statement.
-CREATE OR REPLACE FUNCTION hubcap.on_start_refuse_detach() RETURNS event_trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  named text[] := parse_ident(
-    substring(current_query() FROM '(?i)\mDETACH\s+PARTITION\s+([[:alpha:]_"].*)\mCONCURRENTLY[\s;]*$'), false);
+  named text[] := parse_ident(substring(current_query() FROM CASE tg_tag
+    WHEN 'ALTER TABLE' THEN '(?i)\mDETACH\s+PARTITION\s+([[:alpha:]_"].*)\mCONCURRENTLY[\s;]*$'
+    WHEN 'CREATE INDEX' THEN '(?i)^\s*CREATE\s+(?:UNIQUE\s+)?INDEX\s+CONCURRENTLY\s[^(]*\mON\s+(?:ONLY\s+)?([[:alpha:]_"].*)'
+    ELSE '(?i)^\s*DROP\s+INDEX\s+CONCURRENTLY\s+(?:IF\s+EXISTS\s+)?([[:alpha:]_"].*)' END), false);
   last int := cardinality(named);
 BEGIN
   IF named IS NOT NULL THEN
-    PERFORM hubcap.refuse(relid, 'detaching it CONCURRENTLY; leave that word out')
-    FROM hubcap.replicated WHERE relid = (
-      SELECT to_regclass(format('%I.%I', schema_name, named[last])) AS rel
-      FROM unnest(CASE WHEN last > 1 THEN ARRAY[named[last - 1]] ELSE hubcap.caller_path() END)
-        WITH ORDINALITY path(schema_name, place)
-      WHERE to_regclass(format('%I.%I', schema_name, named[last])) IS NOT NULL ORDER BY place LIMIT 1);
+    PERFORM hubcap.require_may_issue(tg_tag, relid) FROM hubcap.replicated WHERE relid = (
+      SELECT coalesce(indrelid, rel)
+      FROM unnest(CASE WHEN last > 1 THEN ARRAY[named[last - 1]] ELSE hubcap.caller_path() END) WITH ORDINALITY path(schema_name, place),
+        to_regclass(format('%I.%I', schema_name, named[last])) rel LEFT JOIN pg_index ON indexrelid = rel
+      WHERE rel IS NOT NULL ORDER BY place LIMIT 1);
   END IF;
 END $$;
 
@@ -120,9 +116,6 @@ BEGIN
       AND inhparent IN (SELECT relid FROM hubcap.replicated) AND inhrelid NOT IN (SELECT relid FROM hubcap.replicated)
       AND hubcap.is_own_write(i.xmin)
   LOOP
-    IF NOT hubcap.stays_local() THEN
-      PERFORM hubcap.refuse(link.inhparent, format('attaching the unreplicated table %s to it', link.inhrelid::regclass));
-    END IF;
     FOR rel IN SELECT hubcap.family(ARRAY[link.inhrelid]) LOOP
       IF hubcap.is_selected(rel) THEN
         RETURN NEXT rel;

@@ -22,7 +22,8 @@ DECLARE
   stem text := hubcap.id_stem(described ->> 'schema') || '.' || hubcap.id_stem(described ->> 'name');
   known jsonb := (SELECT jsonb_object_agg(c ->> 'number', c -> 'id') FROM jsonb_array_elements(was -> 'columns') c WHERE c ->> 'id' IS NOT NULL);
   dropped text[] := ARRAY(SELECT jsonb_array_elements_text(was -> 'droppedColumns'));
-  taken text[] := dropped || ARRAY(SELECT value FROM jsonb_each_text(known));
+  converted CONSTANT jsonb := coalesce(was -> 'convertedColumns', '[]');
+  taken text[] := dropped || ARRAY(SELECT jsonb_array_elements_text(converted)) || ARRAY(SELECT value FROM jsonb_each_text(known));
   columns jsonb[] := '{}';
   entry jsonb;
   column_id text;
@@ -48,11 +49,30 @@ BEGIN
     'id', coalesce(was ->> 'id', hubcap.free_id(stem, ARRAY(
       SELECT id FROM hubcap.replicated WHERE starts_with(id, stem) UNION ALL SELECT id FROM hubcap.retired WHERE starts_with(id, stem)))),
     'columns', columns,
+    'convertedColumns', converted,
     'droppedColumns', ARRAY(SELECT id FROM unnest(dropped) id ORDER BY id COLLATE "C"));
 END $$;
 
+-- Values that USING has converted mean something else than the old ones, so their column gets a new
+-- id. A row that was written under the old one then fits nowhere, and apply refuses it.
+CREATE OR REPLACE FUNCTION hubcap.give_up_ids(rel oid, names name[]) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  UPDATE hubcap.replicated SET description = description || (
+    SELECT jsonb_build_object(
+      'columns', jsonb_agg(CASE WHEN c ->> 'name' = ANY (names) THEN c - 'id' ELSE c END),
+      'convertedColumns', hubcap.joined_ids(description -> 'convertedColumns', array_agg(c ->> 'id') FILTER (WHERE c ->> 'name' = ANY (names)), '{}'))
+    FROM jsonb_array_elements(description -> 'columns') c)
+  WHERE relid = rel
+$$;
+
+CREATE OR REPLACE FUNCTION hubcap.joined_ids(ours jsonb, theirs text[], in_use text[]) RETURNS text[]
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT ARRAY(SELECT id FROM (SELECT jsonb_array_elements_text(ours) UNION SELECT unnest(theirs)) ids(id)
+               WHERE id <> ALL (in_use) ORDER BY id COLLATE "C")
+$$;
+
 -- Gives a replicated table the ids that it has on another node. The columns' ids go by their names here.
-CREATE OR REPLACE FUNCTION hubcap.take_ids(rel oid, table_id text, column_ids jsonb, dropped text[]) RETURNS void
+CREATE OR REPLACE FUNCTION hubcap.take_ids(rel oid, table_id text, column_ids jsonb, dropped text[], converted text[]) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp @TEXT_SETTINGS@ AS $$
 DECLARE
   was jsonb := (SELECT description FROM hubcap.replicated WHERE relid = rel);
@@ -67,11 +87,10 @@ BEGIN
   wanted := was || jsonb_build_object(
     'id', table_id,
     'columns', ARRAY(
-      SELECT c || jsonb_build_object('id', coalesce(column_ids ->> (c ->> 'name'), CASE WHEN c ->> 'id' <> ALL (given || dropped) THEN c ->> 'id' END))
+      SELECT c || jsonb_build_object('id', coalesce(column_ids ->> (c ->> 'name'), CASE WHEN c ->> 'id' <> ALL (given || dropped || converted) THEN c ->> 'id' END))
       FROM jsonb_array_elements(was -> 'columns') c),
-    'droppedColumns', ARRAY(
-      SELECT id FROM (SELECT jsonb_array_elements_text(was -> 'droppedColumns') UNION SELECT unnest(dropped)) gone(id)
-      WHERE id <> ALL (given) ORDER BY id COLLATE "C"));
+    'droppedColumns', hubcap.joined_ids(was -> 'droppedColumns', dropped, given),
+    'convertedColumns', hubcap.joined_ids(was -> 'convertedColumns', converted, given));
   IF wanted <> was THEN
     UPDATE hubcap.replicated SET description = wanted WHERE relid = rel;
     PERFORM hubcap.begin_own_ddl();

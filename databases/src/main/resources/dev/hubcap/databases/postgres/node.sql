@@ -22,6 +22,18 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT FROM hubcap.flag WHERE transaction_id = pg_current_xact_id_if_assigned() AND name = flag_name)
 $$;
 
+CREATE OR REPLACE FUNCTION hubcap.raise_flag(flag_name text) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  INSERT INTO hubcap.flag VALUES (pg_current_xact_id(), flag_name) ON CONFLICT DO NOTHING
+$$;
+
+-- What follows the kind and a space in the names of this transaction's flags.
+CREATE OR REPLACE FUNCTION hubcap.flags(kind text) RETURNS SETOF text
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  SELECT substr(name, length(kind) + 2) FROM hubcap.flag
+  WHERE transaction_id = (SELECT pg_current_xact_id_if_assigned()) AND starts_with(name, kind || ' ')
+$$;
+
 -- Puts an empty transaction through the log. Whatever committed earlier has a position below the
 -- result, and this transaction has none below it.
 CREATE OR REPLACE FUNCTION hubcap.heartbeat() RETURNS bigint
@@ -65,13 +77,15 @@ DECLARE
 BEGIN
   -- Those of one event fire in the order of their names.
   FOR watcher IN SELECT * FROM (VALUES
+    ('hubcap_caller_of_ddl', 'ddl_command_end', 'on_end_note_role'),
+    ('hubcap_caller_of_drop', 'sql_drop', 'on_end_note_role'),
     ('hubcap_ddl', 'ddl_command_end', 'on_ddl'),
     ('hubcap_drop', 'sql_drop', 'on_drop'),
     ('hubcap_objects_1_ddl', 'ddl_command_end', 'note_object_role'), ('hubcap_objects_2_ddl', 'ddl_command_end', 'on_object_ddl'),
     ('hubcap_objects_1_drop', 'sql_drop', 'note_object_role'), ('hubcap_objects_2_drop', 'sql_drop', 'on_object_drop'),
     ('hubcap_rewrite', 'table_rewrite', 'on_rewrite'),
     ('hubcap_note_path', 'ddl_command_start', 'on_start_note_path'),
-    ('hubcap_refuse_detach', $on$ddl_command_start WHEN TAG IN ('ALTER TABLE')$on$, 'on_start_refuse_detach')) w(name, event, handler)
+    ('hubcap_refuse_concurrently', $on$ddl_command_start WHEN TAG IN ('ALTER TABLE', 'CREATE INDEX', 'DROP INDEX')$on$, 'on_start_concurrently')) w(name, event, handler)
   LOOP
     IF NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = watcher.name) THEN
       EXECUTE format('CREATE EVENT TRIGGER %I ON %s EXECUTE FUNCTION hubcap.%I()', watcher.name, watcher.event, watcher.handler);
@@ -86,6 +100,10 @@ CREATE OR REPLACE FUNCTION hubcap.is_selected(rel oid) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT EXISTS (
     SELECT FROM hubcap.node, LATERAL (@SELECTED_TABLES@) selected WHERE selected.oid = rel)
+  -- A table that a rule has renamed goes by the hub's name.
+  OR EXISTS (
+    SELECT FROM hubcap.node, hubcap.renamed, concat(hub_schema, chr(10), hub_table) hub_name
+    WHERE relid = coalesce(pg_partition_root(rel), rel) AND hub_name LIKE ANY (include_tables) AND hub_name NOT LIKE ALL (exclude_tables))
 $$;
 
 -- From here on in the log, the table's rows have this description's shape.
@@ -117,7 +135,8 @@ BEGIN
   END LOOP;
   PERFORM hubcap.record_shape(rel, described);
   INSERT INTO hubcap.replicated VALUES (rel, described, statement_timestamp())
-  ON CONFLICT (relid) DO UPDATE SET description = described, changed_at = statement_timestamp();
+  ON CONFLICT (relid) DO UPDATE SET description = described, changed_at = statement_timestamp()
+  WHERE replicated.description <> described;
   DELETE FROM hubcap.retired WHERE id = described ->> 'id';
   PERFORM hubcap.guard_truncation(rel);
 END $$;
@@ -182,23 +201,4 @@ BEGIN
   PERFORM hubcap.forget(rel, true);
   PERFORM hubcap.guard_truncation(rel);
   PERFORM hubcap.end_own_ddl();
-END $$;
-
--- Gives a replayed object to the role that owns it at the origin. Roles are not replicated, so
--- where that role is missing or out of reach, the object stays with the replication user.
-CREATE OR REPLACE FUNCTION hubcap.hand_over(kind text, name text, owner text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  EXECUTE format('ALTER %s %s OWNER TO %I', kind, name, owner);
-EXCEPTION WHEN insufficient_privilege OR undefined_object THEN
-  -- It would lend its callers the replication user's rights. A superuser's function only loses some.
-  IF kind = 'FUNCTION' AND NOT EXISTS (SELECT FROM pg_roles WHERE rolname = owner AND rolsuper) THEN
-    IF (SELECT prosecdef FROM pg_proc WHERE oid = name::regprocedure) THEN
-      RAISE EXCEPTION 'the SECURITY DEFINER function % must belong to the role %. On this node, run: %',
-        name, quote_ident(owner), concat(
-          CASE WHEN NOT EXISTS (SELECT FROM pg_roles WHERE rolname = owner) THEN format('CREATE ROLE %I; ', owner) END,
-          format('GRANT %1$I TO %2$I; GRANT CREATE ON SCHEMA %3$I TO %1$I;', owner, current_user, (parse_ident(name, false))[1]))
-        USING ERRCODE = 'insufficient_privilege';
-    END IF;
-  END IF;
 END $$;

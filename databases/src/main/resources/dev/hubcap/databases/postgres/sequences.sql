@@ -158,15 +158,6 @@ BEGIN
   END LOOP;
 END $$;
 
-CREATE OR REPLACE FUNCTION hubcap.send_sequence(command text, action text, seq oid, described jsonb) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  IF NOT hubcap.stays_local() THEN
-    PERFORM hubcap.record_shape(seq, described);
-    PERFORM hubcap.send_steps(command, jsonb_build_array(jsonb_build_object('relid', seq, 'action', action, 'table', described)));
-  END IF;
-END $$;
-
 -- How far each sequence has come that is new to a table. ADD COLUMN fills the rows from it before
 -- it is strided, so those values are in every node's lane.
 CREATE OR REPLACE FUNCTION hubcap.positions(rel oid, before jsonb) RETURNS jsonb

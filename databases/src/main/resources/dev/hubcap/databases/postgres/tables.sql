@@ -63,6 +63,7 @@ CREATE TABLE IF NOT EXISTS hubcap.outbox (
 CREATE UNLOGGED TABLE IF NOT EXISTS hubcap.flag (
   transaction_id xid8,
   name text,
+  detail text,
   PRIMARY KEY (transaction_id, name)
 );
 

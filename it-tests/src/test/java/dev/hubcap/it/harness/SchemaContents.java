@@ -13,10 +13,11 @@ public final class SchemaContents {
   private static final String DEFINITIONS =
       """
       SELECT concat_ws(' ', name, pg_get_partkeydef(oid), pg_get_expr(relpartbound, oid),
-        ARRAY(SELECT inhparent::regclass FROM pg_inherits WHERE inhrelid = oid)) FROM tables
+        ARRAY(SELECT inhparent::regclass FROM pg_inherits WHERE inhrelid = oid),
+        (SELECT ARRAY[c.reloptions::text, t.reloptions::text] FROM pg_class c LEFT JOIN pg_class t ON t.oid = c.reltoastrelid WHERE c.oid = tables.oid)) FROM tables
       UNION ALL
       SELECT concat_ws(' ', name, rank() OVER (PARTITION BY attrelid ORDER BY attnum), attname, format_type(atttypid, atttypmod),
-        attcollation::regcollation, attnotnull, CASE WHEN relpartbound IS NULL THEN attidentity END, attgenerated,
+        attcollation::regcollation, attnotnull, attstorage, attcompression, nullif(attstattarget, -1), attoptions, attislocal, CASE WHEN relpartbound IS NULL THEN attidentity END, attgenerated,
         pg_get_expr(adbin, adrelid), CASE WHEN relpartbound IS NULL THEN pg_get_serial_sequence(name::text, attname) END)
       FROM tables JOIN pg_attribute ON attrelid = oid LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
       WHERE attnum > 0 AND NOT attisdropped
@@ -24,7 +25,8 @@ public final class SchemaContents {
       SELECT concat_ws(' ', name, CASE WHEN conparentid = 0 THEN conname END, pg_get_constraintdef(c.oid))
       FROM tables t JOIN pg_constraint c ON conrelid = t.oid WHERE contype <> 'n'
       UNION ALL
-      SELECT pg_get_indexdef(indexrelid) FROM tables JOIN pg_index ON indrelid = oid
+      SELECT concat_ws(' ', pg_get_indexdef(indexrelid), indisvalid, indisclustered, (SELECT inhparent::regclass FROM pg_inherits WHERE inhrelid = indexrelid),
+        ARRAY(SELECT attstattarget FROM pg_attribute WHERE attrelid = indexrelid AND attstattarget >= 0)) FROM tables JOIN pg_index ON indrelid = oid
       """;
 
   private SchemaContents() {}

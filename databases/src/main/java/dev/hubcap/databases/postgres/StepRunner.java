@@ -1,0 +1,112 @@
+package dev.hubcap.databases.postgres;
+
+import dev.hubcap.databases.NodeException;
+import dev.hubcap.databases.postgres.TableDescription.Kind;
+import dev.hubcap.databases.postgres.TableDescription.Part;
+import dev.hubcap.databases.postgres.TableDescription.Requirement;
+import dev.hubcap.schemas.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a step's statements with no more than its role's rights, and reads what they left. */
+final class StepRunner {
+  private final Session session;
+  private final Catalog catalog;
+  private final RoleRunner roles;
+  private final String self;
+  private final Map<TableName, TableDescription> described = new HashMap<>();
+
+  StepRunner(Session session) {
+    this.session = session;
+    this.catalog = new Catalog(session);
+    this.roles = new RoleRunner(session);
+    this.self = session.texts("SELECT session_user").get(0);
+  }
+
+  /** This node's table of the step's name, as the last statement left it. */
+  TableDescription here(DefinitionStep step) {
+    return described.computeIfAbsent(step.table().tableName(), catalog::describe);
+  }
+
+  String orSelf(@Nullable String role) {
+    return Objects.requireNonNullElse(role, self);
+  }
+
+  void run(DefinitionStep step, List<String> statements) {
+    if (!statements.isEmpty()) {
+      // A table that the spoke had keeps its owner, unless that is Hubcap's user.
+      boolean ownersOwn = step.isCopy() && !here(step).ownedByHubcap();
+      runAs(ownersOwn ? here(step).owner() : orSelf(step.role()), step, statements);
+    }
+  }
+
+  void runAs(String role, DefinitionStep step, List<String> statements) {
+    TableDescription table = step.table();
+    boolean lends = step.isCopy() && !role.equals(self);
+    if (lends) {
+      session.update(
+          "SELECT hubcap.lend(?, to_regclass(?), ?, ?, ARRAY(SELECT to_regclass(unnest(?::text[]))::oid))",
+          role,
+          table.sqlName(),
+          table.schema(),
+          table.requires().stream()
+              .filter(needed -> needed.kind() == Kind.SCHEMA)
+              .map(Requirement::name)
+              .toArray(String[]::new),
+          Stream.concat(
+                  table.parents().stream(),
+                  table.parts().map(Part::references).filter(Objects::nonNull))
+              .map(Sql::name)
+              .toArray(String[]::new));
+    }
+    roles.execute(role, String.join(";\n", statements), path(step));
+    if (lends) {
+      session.execute("SELECT hubcap.take_back()");
+    }
+    described.clear();
+  }
+
+  /** Runs a query of one value on the table's rows. Planning it can run the owner's code. */
+  String ask(DefinitionStep step, String query) {
+    return seeingAllRows(step, () -> roles.texts(orSelf(step.role()), query, path(step)).get(0));
+  }
+
+  void write(DefinitionStep step, String statement) {
+    seeingAllRows(
+        step,
+        () -> {
+          run(step, List.of(statement, "SET CONSTRAINTS ALL IMMEDIATE"));
+          return statement;
+        });
+  }
+
+  private String seeingAllRows(DefinitionStep step, Supplier<String> work) {
+    String table = step.table().sqlName();
+    if (!session.holds("relforcerowsecurity FROM pg_class WHERE oid = ?::regclass", table)) {
+      return work.get();
+    }
+    session.execute("ALTER TABLE ONLY " + table + " NO FORCE ROW LEVEL SECURITY");
+    String result = work.get();
+    session.execute("ALTER TABLE ONLY " + table + " FORCE ROW LEVEL SECURITY");
+    return result;
+  }
+
+  /** Definitions are qualified, but a function's body may call others by their bare names. */
+  private static List<String> path(DefinitionStep step) {
+    return step.table().requires().stream().anyMatch(needed -> needed.kind() == Kind.FUNCTION)
+        ? step.path()
+        : List.of();
+  }
+
+  /** The refusal of a step whose subject this node has changed in another way. */
+  NodeException clash(DefinitionStep step, String found, String mend) {
+    return NodeException.refused(
+        "Table %s at node %s %s, so two changes to it clash. To let the arriving one win, %s there under hubcap.tag_transaction, and retry."
+            .formatted(step.table().tableName(), session.node(), found, mend));
+  }
+}
