@@ -75,6 +75,14 @@ public final class Initializer {
     SequenceSetup sequences = survey.sequences();
     sequences.carryOut();
     spokes().forEach(this::makeRoomForKeys);
+    // Before any table is held, since these read the tables' definitions.
+    for (NodeSettings spoke : spokes()) {
+      NodeSetup setup = survey.node(spoke.name());
+      if (setup.isReady()) {
+        setup.watchDdl();
+        setup.releaseExcludedTables();
+      }
+    }
     try (Resources held = new Resources()) {
       Map<String, SpokeCopy> begun = new HashMap<>();
       for (NodeSettings spoke : spokes()) {
@@ -155,15 +163,13 @@ public final class Initializer {
   /** Returns the others. */
   private List<NodeSettings> startReadyNodes() {
     survey.hub().replicateSelectedTables();
+    survey.hub().releaseExcludedTables();
     if (!deployment.rules().isEmpty()) {
       giveRules(); // Tables that are new have their ids only now.
     }
     List<NodeSettings> newcomers = new ArrayList<>();
     for (NodeSettings node : survey.nodes()) {
-      NodeSetup setup = survey.node(node.name());
-      if (setup.isReady()) {
-        setup.watchDdl();
-        setup.releaseExcludedTables();
+      if (survey.node(node.name()).isReady()) {
         start(node);
       } else {
         newcomers.add(node);

@@ -1,5 +1,7 @@
 package dev.hubcap.databases.postgres;
 
+import java.util.HashSet;
+import java.util.Set;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.TableView;
@@ -22,6 +24,7 @@ final class CopyPlacement {
   private final Catalog catalog;
   private final DdlReplay ddl;
   private final Map<String, List<String>> addedColumns = new HashMap<>();
+  private final Set<String> wasInShape = new HashSet<>();
   private final List<StagedRows> merged = new ArrayList<>();
 
   CopyPlacement(
@@ -64,7 +67,7 @@ final class CopyPlacement {
     List<TableCopy> replicated =
         tables.stream().filter(table -> table.method() != TableCopy.Method.WITHHOLD).toList();
     ddl.takeRetiredIds(hub.session());
-    replicated.stream().filter(TableCopy::live).map(this::atHub).forEach(ddl::adopt);
+    replicated.stream().filter(table -> table.live() && !wasInShape.contains(table.id())).map(this::atHub).forEach(ddl::adopt);
     ddl.finishNew(replicated.stream().filter(this::needsFinishing).map(this::atHub).toList());
     replicated.stream().filter(table -> !table.live()).map(this::atHub).forEach(ddl::adopt);
     // Keys from before the hub's sequences were strided lie in the spoke's lane too.
@@ -111,6 +114,9 @@ final class CopyPlacement {
         ddl.reshape(atHub(table));
         TableDescription here =
             catalog.find(table.id()).orElseGet(() -> catalog.describe(table.target().name()));
+        if (table.view() == null && !table.followsNewRules() && table.hasShapeOf(here)) {
+          wasInShape.add(table.id());
+        }
         ddl.provide(atHub(table));
         addedColumns.put(
             table.id(), new TableShaping(spoke).shape(here, atHub(table), table.target()));

@@ -29,6 +29,7 @@ public final class CopyPlan {
   private final Map<String, String> fingerprints;
   private final List<TableCopy> tables = new ArrayList<>();
   private final List<Problem> problems = new ArrayList<>();
+  private final Map<TableName, TableVersion> liveAtHub = new HashMap<>();
   private final Set<TableName> shared = new HashSet<>();
 
   CopyPlan(Session hub, Session spoke, CopyOrder order, List<TableVersion> hubTables) {
@@ -50,6 +51,8 @@ public final class CopyPlan {
             new Problem(spoke.node(), String.valueOf(e.getMessage()), "Correct the rule."));
       }
     }
+    hubTables.stream().filter(table -> live.containsKey(table.id())).forEach(table -> liveAtHub.put(table.name(), table));
+    List.copyOf(tables).stream().filter(table -> table.view() == null && (table.followsNewRules() || table.method() == TableCopy.Method.CREATE)).forEach(this::restoreReferences);
   }
 
   /** Parents come before their children. */
@@ -107,6 +110,22 @@ public final class CopyPlan {
     method.ifPresent(
         chosen ->
             tables.add(new TableCopy(source, view, chosen, isLive || liveNames.contains(target))));
+  }
+
+  /** Foreign keys can name a table that is whole again, but hold only within one snapshot. */
+  private void restoreReferences(TableCopy whole) {
+    if (liveAtHub.isEmpty()) {
+      return;
+    }
+    List<TableName> present = TableContents.referencing(spoke, whole.target().name());
+    for (TableName name : TableContents.referencing(hub, whole.source().name())) {
+      TableVersion child = liveAtHub.get(name);
+      if (child != null
+          && !present.contains(requireNonNull(live.get(child.id())).name())
+          && tables.stream().noneMatch(table -> table.id().equals(child.id()))) {
+        tables.add(new TableCopy(child, order.rules().views().apply(child).orElse(null), TableCopy.Method.REALIGN, true));
+      }
+    }
   }
 
   private Optional<TableCopy.Method> ofLive(TableVersion source, @Nullable TableView view) {

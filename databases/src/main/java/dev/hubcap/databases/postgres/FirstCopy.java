@@ -1,5 +1,7 @@
 package dev.hubcap.databases.postgres;
 
+import java.util.LinkedHashSet;
+import java.util.Optional;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
@@ -89,18 +91,24 @@ public final class FirstCopy implements AutoCloseable {
    * the earlier ones, its snapshot holds them all, and the copy can overwrite none.
    */
   public void holdWrites(List<TableCopy> tables) {
-    List<TableName> names = new ArrayList<>();
-    for (TableCopy table : tables) {
-      if (table.live()) {
-        names.add(
-            catalog
-                .find(table.id())
-                .map(TableDescription::tableName)
-                .orElse(table.target().name()));
-        held.add(table.id());
+    Set<TableName> names = new LinkedHashSet<>();
+    boolean alters = false;
+    for (TableCopy table : tables.stream().filter(TableCopy::live).toList()) {
+      Optional<TableDescription> here = catalog.find(table.id());
+      TableName name = here.map(TableDescription::tableName).orElse(table.target().name());
+      names.add(name);
+      held.add(table.id());
+      if (table.followsNewRules()) {
+        names.addAll(TableContents.referencing(spoke, name));
       }
+      alters |=
+          table.followsNewRules()
+              || table.view() != null
+              || here.filter(table::hasShapeOf).isEmpty()
+              || TableContents.forcesRowSecurity(spoke, name);
     }
-    ShortLocks.lockAll(spoke, names, "EXCLUSIVE");
+    // Taken only later, the stronger lock would deadlock with a writer that had read the table.
+    ShortLocks.lockAll(spoke, List.copyOf(names), alters ? "ACCESS EXCLUSIVE" : "EXCLUSIVE");
   }
 
   /** Has apply go on from here, passing over what its topic holds or has lost before. */

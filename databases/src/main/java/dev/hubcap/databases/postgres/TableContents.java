@@ -89,6 +89,20 @@ final class TableContents {
     return !session.holds("EXISTS (SELECT FROM ONLY " + Sql.name(table) + ")");
   }
 
+  static boolean forcesRowSecurity(Session session, TableName table) {
+    return session.holds("relforcerowsecurity FROM pg_class WHERE oid = " + Catalog.OID_BY_NAME, table.schema(), table.table());
+  }
+
+  /** The tables whose foreign keys name this one. */
+  static List<TableName> referencing(Session session, TableName table) {
+    return session.query(
+        "SELECT DISTINCT nspname, relname FROM pg_constraint JOIN pg_class t ON t.oid = conrelid JOIN pg_namespace s ON s.oid = relnamespace WHERE confrelid = "
+            + Catalog.OID_BY_NAME,
+        row -> new TableName(row.getString(1), row.getString(2)),
+        table.schema(),
+        table.table());
+  }
+
   static boolean haveSameRows(Session hub, Session spoke, TableName table) {
     List<Column> columns = columns(hub, table);
     return digest(hub, table, columns).equals(digest(spoke, table, columns));

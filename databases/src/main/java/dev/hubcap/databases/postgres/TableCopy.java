@@ -45,6 +45,24 @@ public record TableCopy(
     return view == null || view.isAbsent() ? source : view.version();
   }
 
+  boolean followsNewRules() {
+    return method == Method.REALIGN || method == Method.WITHHOLD;
+  }
+
+  /** Whether the spoke's table has the id, the name and the columns that it is to have. */
+  boolean hasShapeOf(TableDescription here) {
+    TableVersion target = target();
+    return here.id().equals(id())
+        && here.tableName().equals(target.name())
+        && here.storedColumns().size() == target.columns().size()
+        && target.columns().stream()
+            .allMatch(
+                wanted ->
+                    here.columnById(wanted.id())
+                        .filter(column -> column.name().equals(wanted.name()) && column.type().equals(wanted.type()))
+                        .isPresent());
+  }
+
   String id() {
     return source.id();
   }
