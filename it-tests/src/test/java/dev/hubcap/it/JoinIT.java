@@ -56,10 +56,12 @@ class JoinIT {
   private final Node hub = cluster.get("hub");
   private final Node s1 = cluster.get("s1");
   private final String user = cluster.name() + "_joiner";
+  private final String owner = cluster.name() + "_owner";
   private Load load;
 
   @BeforeAll
   void start() {
+    cluster.nodes().forEach(node -> node.execute("CREATE ROLE " + owner));
     hub.execute(
         Load.tables("load"),
         CUSTOMER,
@@ -70,6 +72,10 @@ class JoinIT {
         "CREATE TABLE line (id int PRIMARY KEY, bulk_id int REFERENCES bulk); INSERT INTO line VALUES (1, 1)",
         "CREATE TABLE sale (id int PRIMARY KEY, store int, card text, note text)",
         "INSERT INTO sale VALUES (1, 1, 'c1', E'a\\tb\\\\N\\n\\b'), (2, 2, 'c2', NULL), (3, 3, 'c3', '')");
+    hub.execute(
+        "ALTER TABLE bulk OWNER TO " + owner,
+        "CREATE TABLE region (id int PRIMARY KEY); INSERT INTO region VALUES (1), (2)",
+        "CREATE TABLE shop (id int PRIMARY KEY, region int REFERENCES region); INSERT INTO shop VALUES (1, 1)");
     cluster.settings("s1", "receive: [{ table: public.sale, where: \"store <= 2\" }]").start();
     load = Load.start("load", List.of(hub, s1));
   }
@@ -88,7 +94,7 @@ class JoinIT {
   void aKilledCopyShowsNothingAndResumesAfterTheHubHasChanged() throws SQLException {
     Node s2 = cluster.node("s2", Servers.shared(14)).login("s2", user, "secret").get("s2");
     grant(s2);
-    s2.execute("ALTER ROLE " + user + " PASSWORD 'secret'");
+    s2.execute("ALTER ROLE " + user + " PASSWORD 'secret'", "CREATE ROLE " + owner + " ROLE " + user);
     try (Connection blocker = s2.connect();
         Statement statement = blocker.createStatement()) {
       blocker.setAutoCommit(false);
@@ -116,6 +122,7 @@ class JoinIT {
     cluster.assertEqualTo(hub, "bulk", "line", "customer", "visit");
     assertThat(cluster.status().at("/nodes/s2/capture/captured").asLong(-1)).isZero();
     assertThat(s2.query("SELECT relname FROM pg_class WHERE relname ~ '^stage_'")).isEmpty();
+    assertThat(s2.query("SELECT tableowner FROM pg_tables WHERE tablename = 'bulk'")).containsExactly(owner);
     assertThatThrownBy(() -> s2.execute("INSERT INTO line VALUES (3, 30000)"))
         .hasMessageContaining("foreign key");
   }
@@ -222,18 +229,23 @@ class JoinIT {
     assertThat(s1.rows("sale")).isEqualTo(hub.rows("sale").subList(0, 2));
     cluster.settings(
         "s1",
-        "receive: [{ table: public.sale, where: \"store >= 2\", drop-columns: [card] }, { table: public.load_bag, where: \"n >= 0\" }]");
+        "receive: [{ table: public.sale, where: \"store >= 2\", drop-columns: [card] }, { table: public.load_bag, where: \"n >= 0\" },"
+ + " { table: public.region, where: \"id == 2\", rename-table: area, rename-columns: { id: code } }, { table: public.line, skip: [all] }]");
     assertThat(cluster.hubcap("init", "--dry-run").succeeded().out())
-        .containsPattern("s1: would follow changed rules.*public.load_bag, public.sale\n");
+        .containsPattern("s1: would follow changed rules.*public.load_bag, public.sale, public.region\n");
 
     cluster.hubcap("init").succeeded();
 
     assertThat(s1.rows("sale")).containsExactly("(2,2,)", "(3,3,\"\")");
+    assertThat(s1.query("SELECT code FROM area")).containsExactly("2");
+    assertThat(s1.rows("line")).isEmpty();
+    s1.execute("INSERT INTO shop VALUES (2, 1)");
     assertThat(saved("public.sale.csv")).singleElement().asString().contains("\n1,1,");
     assertThat(cluster.hubcap("init").succeeded().out()).contains("s1: nothing to do");
     cluster.settings("s1", "").hubcap("init").succeeded();
     s1.execute("UPDATE sale SET card = 'new' WHERE id = 1");
-    cluster.settle();
+    cluster.assertEqualTo(hub, "region", "shop", "line");
+    assertThatThrownBy(() -> s1.execute("INSERT INTO shop VALUES (3, 3)")).hasMessageContaining("foreign key");
     assertThat(s1.query("SELECT id, card, note FROM sale ORDER BY id"))
         .hasSize(3)
         .startsWith("1|new|a\tb\\N\n\b")

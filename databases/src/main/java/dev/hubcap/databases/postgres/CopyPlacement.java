@@ -60,6 +60,7 @@ final class CopyPlacement {
             .filter(sequence -> !catalog.exists(sequence.tableName()))
             .toList();
     plainSequences.forEach(ddl::provide);
+    tables.stream().filter(TableCopy::followsNewRules).flatMap(table -> hub.referencing(table.source().name())).distinct().forEach(ddl::reshape);
     tables.forEach(this::define);
     tables.forEach(table -> fill(table, pending));
     // A table that was there can have deferred checks, and cannot be altered while they wait.
@@ -132,12 +133,16 @@ final class CopyPlacement {
         "DROP TRIGGER IF EXISTS guard_writes ON %1$s; ALTER TABLE %1$s SET SCHEMA %2$s; ALTER TABLE %2$s.%3$s RENAME TO %4$s"
             .formatted(
                 stage.sqlName(), Sql.name(table.schema()), stage.name(), Sql.name(table.name())));
-    spoke.update("SELECT hubcap.hand_over('TABLE', ?, ?)", table.sqlName(), table.owner());
+    if (!table.ownedByHubcap()) {
+      // The owner need not be able to create in the schema: a superuser may have given it the table.
+      spoke.update("SELECT hubcap.lend(?, NULL, ?, '{}', '{}')", table.owner(), table.schema());
+      spoke.execute(
+          "ALTER TABLE %s OWNER TO %s; SELECT hubcap.take_back()".formatted(table.sqlName(), OwnersWrites.actingRole(spoke, table.owner())));
+    }
   }
 
   private void withhold(TableName table) {
     saved.save(table, "SELECT * FROM ONLY " + Sql.name(table));
-    new TableShaping(spoke).dropReferences(table);
     OwnersWrites.run(spoke, table, "DELETE FROM ONLY " + Sql.name(table));
     spoke.update(
         "SELECT hubcap.release(" + Catalog.OID_BY_NAME + ")", table.schema(), table.table());

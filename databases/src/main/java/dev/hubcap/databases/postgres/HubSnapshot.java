@@ -1,5 +1,6 @@
 package dev.hubcap.databases.postgres;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -84,6 +85,11 @@ final class HubSnapshot implements AutoCloseable {
 
   TableDescription table(String id) {
     return requireNonNull(tables.get(id));
+  }
+
+  /** The tables whose foreign keys name this one. */
+  Stream<TableDescription> referencing(TableName name) {
+    return tables.values().stream().filter(table -> table.parts().anyMatch(part -> name.equals(part.references())));
   }
 
   InstantiationPoint point() {

@@ -15,6 +15,11 @@ final class OwnersWrites {
         .get(0);
   }
 
+  /** The role that stands for this one here, quoted. */
+  static String actingRole(Session session, String role) {
+    return session.texts("SELECT hubcap.acting_role(?)::regrole::text", role).get(0);
+  }
+
   /** Row security that is forced on the owner is lifted meanwhile. */
   static void run(Session session, TableName table, String sql) {
     session.update(

@@ -202,10 +202,7 @@ final class StagedRows {
   }
 
   private void lend(String own) {
-    spoke.execute(
-        "GRANT SELECT ON %s TO %s"
-            .formatted(
-                own, spoke.texts("SELECT hubcap.acting_role(?)::regrole::text", owner).get(0)));
+    spoke.execute("GRANT SELECT ON %s TO %s".formatted(own, OwnersWrites.actingRole(spoke, owner)));
   }
 
   private void write(String sql) {

@@ -82,15 +82,4 @@ final class TableShaping {
   private void alter(TableName table, String alteration) {
     OwnersWrites.run(spoke, table, "ALTER TABLE " + Sql.name(table) + " " + alteration);
   }
-
-  /** Drops the foreign keys by which replicated tables name this one. */
-  void dropReferences(TableName table) {
-    spoke
-        .texts(
-            "SELECT format('ALTER TABLE %s DROP CONSTRAINT IF EXISTS %I', conrelid::regclass, conname) FROM pg_constraint JOIN hubcap.replicated ON relid = conrelid WHERE conparentid = 0 AND confrelid = "
-                + Catalog.OID_BY_NAME,
-            table.schema(),
-            table.table())
-        .forEach(spoke::execute);
-  }
 }
