@@ -94,7 +94,8 @@ class JoinIT {
   void aKilledCopyShowsNothingAndResumesAfterTheHubHasChanged() throws SQLException {
     Node s2 = cluster.node("s2", Servers.shared(14)).login("s2", user, "secret").get("s2");
     grant(s2);
-    s2.execute("ALTER ROLE " + user + " PASSWORD 'secret'", "CREATE ROLE " + owner + " ROLE " + user);
+    s2.execute(
+        "ALTER ROLE " + user + " PASSWORD 'secret'", "CREATE ROLE " + owner + " ROLE " + user);
     try (Connection blocker = s2.connect();
         Statement statement = blocker.createStatement()) {
       blocker.setAutoCommit(false);
@@ -122,7 +123,8 @@ class JoinIT {
     cluster.assertEqualTo(hub, "bulk", "line", "customer", "visit");
     assertThat(cluster.status().at("/nodes/s2/capture/captured").asLong(-1)).isZero();
     assertThat(s2.query("SELECT relname FROM pg_class WHERE relname ~ '^stage_'")).isEmpty();
-    assertThat(s2.query("SELECT tableowner FROM pg_tables WHERE tablename = 'bulk'")).containsExactly(owner);
+    assertThat(s2.query("SELECT tableowner FROM pg_tables WHERE tablename = 'bulk'"))
+        .containsExactly(owner);
     assertThatThrownBy(() -> s2.execute("INSERT INTO line VALUES (3, 30000)"))
         .hasMessageContaining("foreign key");
   }
@@ -226,13 +228,16 @@ class JoinIT {
   @Test
   @Order(5)
   void changedRulesBringASpokesTablesInLine() throws IOException {
+    cluster.settings("s1", "receive: [{ table: public.sale, where: \"6 / (3 - store) > 0\" }]");
+    cluster.hubcap("init").failed(1, "Nothing was copied to s1", "public.sale");
     assertThat(s1.rows("sale")).isEqualTo(hub.rows("sale").subList(0, 2));
     cluster.settings(
         "s1",
         "receive: [{ table: public.sale, where: \"store >= 2\", drop-columns: [card] }, { table: public.load_bag, where: \"n >= 0\" },"
- + " { table: public.region, where: \"id == 2\", rename-table: area, rename-columns: { id: code } }, { table: public.line, skip: [all] }]");
+            + " { table: public.region, where: \"id == 2\", rename-table: area, rename-columns: { id: code } }, { table: public.line, skip: [all] }]");
     assertThat(cluster.hubcap("init", "--dry-run").succeeded().out())
-        .containsPattern("s1: would follow changed rules.*public.load_bag, public.sale, public.region\n");
+        .containsPattern(
+            "s1: would follow changed rules.*public.load_bag, public.sale, public.region\n");
 
     cluster.hubcap("init").succeeded();
 
@@ -245,7 +250,8 @@ class JoinIT {
     cluster.settings("s1", "").hubcap("init").succeeded();
     s1.execute("UPDATE sale SET card = 'new' WHERE id = 1");
     cluster.assertEqualTo(hub, "region", "shop", "line");
-    assertThatThrownBy(() -> s1.execute("INSERT INTO shop VALUES (3, 3)")).hasMessageContaining("foreign key");
+    assertThatThrownBy(() -> s1.execute("INSERT INTO shop VALUES (3, 3)"))
+        .hasMessageContaining("foreign key");
     assertThat(s1.query("SELECT id, card, note FROM sale ORDER BY id"))
         .hasSize(3)
         .startsWith("1|new|a\tb\\N\n\b")

@@ -56,7 +56,10 @@ public final class InitPlan {
         for (TableCopy.Method method : TableCopy.Method.values()) {
           step(steps, words(method), names(copy, table -> table.method() == method));
         }
-        step(steps, "make the application wait, until the copy ends, for %s", names(copy, TableCopy::live));
+        step(
+            steps,
+            "make the application wait, until the copy ends, for %s",
+            names(copy, TableCopy::live));
         step(
             steps,
             "leave local and NOT replicate what the hub lacks: %s",

@@ -1,14 +1,14 @@
 package dev.hubcap.databases.postgres;
 
-import java.util.HashSet;
-import java.util.Set;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.TableView;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +60,11 @@ final class CopyPlacement {
             .filter(sequence -> !catalog.exists(sequence.tableName()))
             .toList();
     plainSequences.forEach(ddl::provide);
-    tables.stream().filter(TableCopy::followsNewRules).flatMap(table -> hub.referencing(table.source().name())).distinct().forEach(ddl::reshape);
+    tables.stream()
+        .filter(TableCopy::followsNewRules)
+        .flatMap(table -> hub.referencing(table.source().name()))
+        .distinct()
+        .forEach(ddl::reshape);
     tables.forEach(this::define);
     tables.forEach(table -> fill(table, pending));
     // A table that was there can have deferred checks, and cannot be altered while they wait.
@@ -68,7 +72,10 @@ final class CopyPlacement {
     List<TableCopy> replicated =
         tables.stream().filter(table -> table.method() != TableCopy.Method.WITHHOLD).toList();
     ddl.takeRetiredIds(hub.session());
-    replicated.stream().filter(table -> table.live() && !wasInShape.contains(table.id())).map(this::atHub).forEach(ddl::adopt);
+    replicated.stream()
+        .filter(table -> table.live() && !wasInShape.contains(table.id()))
+        .map(this::atHub)
+        .forEach(ddl::adopt);
     ddl.finishNew(replicated.stream().filter(this::needsFinishing).map(this::atHub).toList());
     replicated.stream().filter(table -> !table.live()).map(this::atHub).forEach(ddl::adopt);
     // Keys from before the hub's sequences were strided lie in the spoke's lane too.
@@ -134,10 +141,12 @@ final class CopyPlacement {
             .formatted(
                 stage.sqlName(), Sql.name(table.schema()), stage.name(), Sql.name(table.name())));
     if (!table.ownedByHubcap()) {
-      // The owner need not be able to create in the schema: a superuser may have given it the table.
+      // The owner need not be able to create in the schema: a superuser may have given it the
+      // table.
       spoke.update("SELECT hubcap.lend(?, NULL, ?, '{}', '{}')", table.owner(), table.schema());
       spoke.execute(
-          "ALTER TABLE %s OWNER TO %s; SELECT hubcap.take_back()".formatted(table.sqlName(), OwnersWrites.actingRole(spoke, table.owner())));
+          "ALTER TABLE %s OWNER TO %s; SELECT hubcap.take_back()"
+              .formatted(table.sqlName(), OwnersWrites.actingRole(spoke, table.owner())));
     }
   }
 

@@ -51,8 +51,15 @@ public final class CopyPlan {
             new Problem(spoke.node(), String.valueOf(e.getMessage()), "Correct the rule."));
       }
     }
-    hubTables.stream().filter(table -> live.containsKey(table.id())).forEach(table -> liveAtHub.put(table.name(), table));
-    List.copyOf(tables).stream().filter(table -> table.view() == null && (table.followsNewRules() || table.method() == TableCopy.Method.CREATE)).forEach(this::restoreReferences);
+    hubTables.stream()
+        .filter(table -> live.containsKey(table.id()))
+        .forEach(table -> liveAtHub.put(table.name(), table));
+    List.copyOf(tables).stream()
+        .filter(
+            table ->
+                table.view() == null
+                    && (table.followsNewRules() || table.method() == TableCopy.Method.CREATE))
+        .forEach(this::restoreReferences);
   }
 
   /** Parents come before their children. */
@@ -92,6 +99,7 @@ public final class CopyPlan {
   private void consider(TableVersion source, @Nullable TableView view) {
     boolean isLive = live.containsKey(source.id());
     if (view != null && view.isAbsent()) {
+      shared.add(source.name());
       if (isLive) {
         tables.add(new TableCopy(source, view, TableCopy.Method.WITHHOLD, true));
       }
@@ -123,7 +131,12 @@ public final class CopyPlan {
       if (child != null
           && !present.contains(requireNonNull(live.get(child.id())).name())
           && tables.stream().noneMatch(table -> table.id().equals(child.id()))) {
-        tables.add(new TableCopy(child, order.rules().views().apply(child).orElse(null), TableCopy.Method.REALIGN, true));
+        tables.add(
+            new TableCopy(
+                child,
+                order.rules().views().apply(child).orElse(null),
+                TableCopy.Method.REALIGN,
+                true));
       }
     }
   }

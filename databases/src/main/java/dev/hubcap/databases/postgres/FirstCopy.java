@@ -1,7 +1,5 @@
 package dev.hubcap.databases.postgres;
 
-import java.util.LinkedHashSet;
-import java.util.Optional;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
@@ -11,7 +9,9 @@ import dev.hubcap.schemas.records.Change;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +99,9 @@ public final class FirstCopy implements AutoCloseable {
       names.add(name);
       held.add(table.id());
       if (table.followsNewRules()) {
-        names.addAll(TableContents.referencing(spoke, name));
+        TableContents.referencing(spoke, name).stream()
+            .filter(catalog::isReplicated)
+            .forEach(names::add);
       }
       alters |=
           table.followsNewRules()

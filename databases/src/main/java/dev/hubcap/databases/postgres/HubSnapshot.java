@@ -1,6 +1,5 @@
 package dev.hubcap.databases.postgres;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -11,6 +10,7 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** One consistent view of the hub's replicated tables, while the hub goes on taking writes. */
 final class HubSnapshot implements AutoCloseable {
@@ -89,7 +89,8 @@ final class HubSnapshot implements AutoCloseable {
 
   /** The tables whose foreign keys name this one. */
   Stream<TableDescription> referencing(TableName name) {
-    return tables.values().stream().filter(table -> table.parts().anyMatch(part -> name.equals(part.references())));
+    return tables.values().stream()
+        .filter(table -> table.parts().anyMatch(part -> name.equals(part.references())));
   }
 
   InstantiationPoint point() {

@@ -90,7 +90,10 @@ final class TableContents {
   }
 
   static boolean forcesRowSecurity(Session session, TableName table) {
-    return session.holds("relforcerowsecurity FROM pg_class WHERE oid = " + Catalog.OID_BY_NAME, table.schema(), table.table());
+    return session.holds(
+        "relforcerowsecurity FROM pg_class WHERE oid = " + Catalog.OID_BY_NAME,
+        table.schema(),
+        table.table());
   }
 
   /** The tables whose foreign keys name this one. */

@@ -59,7 +59,10 @@ public record TableCopy(
             .allMatch(
                 wanted ->
                     here.columnById(wanted.id())
-                        .filter(column -> column.name().equals(wanted.name()) && column.type().equals(wanted.type()))
+                        .filter(
+                            column ->
+                                column.name().equals(wanted.name())
+                                    && column.type().equals(wanted.type()))
                         .isPresent());
   }
 
