@@ -69,6 +69,9 @@ class DdlIT {
           .asString()
           .startsWith("Hubcap does not replicate");
     }
+    hub.execute("EXPLAIN ANALYZE CREATE TABLE warned.unseen AS SELECT 1");
+    assertThat(cluster.hubcap("status").out())
+        .containsPattern("hub: NOT replicated.* warned.unseen");
     hub.execute("DROP SCHEMA warned CASCADE");
   }
 

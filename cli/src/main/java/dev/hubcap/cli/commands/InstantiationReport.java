@@ -23,6 +23,9 @@ final class InstantiationReport {
 
   static void write(NodeStatus.Copies copies, ObjectNode into) {
     into.put("stagedRows", copies.stagedRows());
+    copies.unreplicated().stream()
+        .map(TableName::toString)
+        .forEach(into.putArray("unreplicated")::add);
     ObjectNode tables = into.putObject("instantiation");
     for (Instantiated table : copies.tables()) {
       tables
@@ -65,6 +68,11 @@ final class InstantiationReport {
       lines.add(
           "%s: a copy has staged %d rows and not ended. If it was stopped, run its command again."
               .formatted(node, copies.stagedRows()));
+    }
+    if (!copies.unreplicated().isEmpty()) {
+      lines.add(
+          "%s: NOT replicated, although replicate selects them: %s"
+              .formatted(node, Text.some(copies.unreplicated(), NAMED_TABLES)));
     }
     return lines;
   }

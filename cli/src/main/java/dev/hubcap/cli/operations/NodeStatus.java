@@ -4,6 +4,7 @@ import dev.hubcap.cli.pipeline.Stage;
 import dev.hubcap.cli.pipeline.StageState;
 import dev.hubcap.cli.pipeline.StageStatus;
 import dev.hubcap.databases.postgres.Instantiated;
+import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.Tag;
 import java.util.EnumMap;
 import java.util.List;
@@ -21,8 +22,8 @@ public record NodeStatus(
     Apply apply,
     Copies copies) {
 
-  /** Empty for the hub, and for a node that does not answer. */
-  public record Copies(List<Instantiated> tables, long stagedRows) {}
+  /** Empty for a node that does not answer. The hub's tables are no copies. */
+  public record Copies(List<Instantiated> tables, long stagedRows, List<TableName> unreplicated) {}
 
   public record Capture(StageStatus status, @Nullable Long captured, @Nullable Long walHeldBytes) {}
 

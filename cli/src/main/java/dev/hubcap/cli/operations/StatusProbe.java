@@ -90,7 +90,8 @@ public final class StatusProbe implements AutoCloseable {
               monitor.parkedCount(),
               monitor.slot(),
               monitor.hasApplySession(),
-              new NodeStatus.Copies(monitor.instantiated(), monitor.stagedRows())),
+              new NodeStatus.Copies(
+                  monitor.instantiated(), monitor.stagedRows(), monitor.unreplicatedTables())),
           null);
     } catch (NodeException e) {
       return new Visit(null, e.getMessage());
@@ -139,7 +140,7 @@ public final class StatusProbe implements AutoCloseable {
             member.isEmpty()
                 ? null
                 : database.flatMap(found -> lagMillis(node, found.progress())).orElse(null)),
-        database.map(Database::copies).orElse(new NodeStatus.Copies(List.of(), 0)));
+        database.map(Database::copies).orElse(new NodeStatus.Copies(List.of(), 0, List.of())));
   }
 
   /** A task that runs without its database session is waiting to try again. */

@@ -3,6 +3,7 @@ package dev.hubcap.databases.postgres;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.TableName;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -33,6 +34,15 @@ final class Catalog {
     return tables("hubcap.replicated JOIN pg_class c ON c.oid = relid");
   }
 
+  /** Selected, and yet not replicated: made under EXPLAIN ANALYZE, say, which fires no trigger. */
+  List<TableName> unreplicatedTables() {
+    return List.copyOf(
+        tables(
+                "hubcap.node, LATERAL (%s AND c.oid NOT IN (SELECT relid FROM hubcap.replicated)) selected JOIN pg_class c USING (oid)"
+                    .formatted(Scripts.selectedTables()))
+            .keySet());
+  }
+
   private Map<TableName, Long> tables(String from) {
     Map<TableName, Long> tables = new LinkedHashMap<>();
     session
@@ -55,15 +65,6 @@ final class Catalog {
         "EXISTS (SELECT FROM hubcap.replicated WHERE relid = " + OID_BY_NAME + ")",
         table.schema(),
         table.table());
-  }
-
-  /**
-   * Whether changes can be applied to the table. False if it has been dropped everywhere.
-   *
-   * @throws NodeException if this node has never had its copy
-   */
-  boolean takesChanges(TableName table) {
-    return isReplicated(table) || replicated(table.toString()).isPresent();
   }
 
   /**

@@ -118,22 +118,31 @@ final class ColumnProperties {
     }
   }
 
-  /** An identity needs NOT NULL first. */
-  void setSequences() {
+  /** For new columns. A later OWNED BY travels with the sequence. */
+  void ownSequences() {
     List<String> statements = new ArrayList<>();
     for (Trio column : columns()) {
-      String identity = column.wanted().identity();
       String sequence = column.wanted().sequence();
-      if (identity != null && column.changes(Column::identity)) {
-        statements.addAll(setIdentity(column, identity));
-      } else if (identity == null
-          && sequence != null
+      if (sequence != null
+          && column.wanted().identity() == null
           && column.was() == null
           && column.ours().sequence() == null
           && table.requires().stream().anyMatch(needed -> needed.name().equals(sequence))) {
         statements.add(
             "ALTER SEQUENCE %s OWNED BY %s.%s"
                 .formatted(sequence, table.sqlName(), Sql.name(column.wanted().name())));
+      }
+    }
+    runner.run(step, statements);
+  }
+
+  /** An identity needs NOT NULL first. */
+  void setIdentities() {
+    List<String> statements = new ArrayList<>();
+    for (Trio column : columns()) {
+      String identity = column.wanted().identity();
+      if (identity != null && column.changes(Column::identity)) {
+        statements.addAll(setIdentity(column, identity));
       }
     }
     runner.run(step, statements);

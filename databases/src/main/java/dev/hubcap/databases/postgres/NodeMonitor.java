@@ -4,6 +4,7 @@ import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.Progress;
 import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.records.Change;
 import java.time.Duration;
@@ -81,6 +82,11 @@ public final class NodeMonitor implements AutoCloseable {
   /** How many rows a copy that has not ended has staged. */
   public long stagedRows() {
     return session.number("SELECT coalesce(sum(staged_rows), 0) FROM hubcap.staged_part");
+  }
+
+  /** Tables that {@code replicate} selects, but that are on this node only. */
+  public List<TableName> unreplicatedTables() {
+    return new Catalog(session).unreplicatedTables();
   }
 
   public long parkedCount() {

@@ -47,7 +47,7 @@ record Reshapes(List<TableReshape> all) {
     return added;
   }
 
-  boolean masks(TableName table, String column) {
+  private boolean masks(TableName table, String column) {
     return matching(table).anyMatch(reshape -> reshape.maskedColumns().contains(column));
   }
 

@@ -43,7 +43,8 @@ final class TableCompletion {
       // Once for the sequences that defaults now draw from, and once for new identities.
       step.positions().forEach(requirements::followSequence);
       columns.setNotNull(namesNotNull);
-      columns.setSequences();
+      columns.ownSequences();
+      columns.setIdentities();
       step.positions().forEach(requirements::followSequence);
     }
     List<DefinitionStep> childrenFirst = new ArrayList<>(steps);

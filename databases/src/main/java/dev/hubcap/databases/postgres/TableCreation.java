@@ -76,6 +76,12 @@ final class TableCreation {
     if (!owner.equals(role)) {
       requirements.handOver("TABLE", table.sqlName(), owner);
     }
+    // Now, since its sequences must follow a table that a rule moves to another schema.
+    if (table.columns().stream()
+        .anyMatch(column -> column.sequence() != null && column.identity() == null)) {
+      requirements.alignSequenceOwners(table, runner.here(step));
+      new ColumnProperties(runner, step).ownSequences();
+    }
   }
 
   private static boolean hasOwnOrder(TableDescription partition, TableDescription parent) {
