@@ -1,12 +1,11 @@
 package dev.hubcap.it;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.hubcap.it.harness.ClientPrograms.finish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.hubcap.cli.embedded.EmbeddedDatabase;
 import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.it.harness.ClientPrograms;
 import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.it.harness.Node;
 import dev.hubcap.schemas.Topics;
@@ -30,7 +29,7 @@ class PgbenchIT {
 
   @Test
   void balancesAddUpAndNoClientIsAborted() throws Exception {
-    assumeTrue(System.getenv("CI") != null || isInstalled(), "pgbench is not installed");
+    ClientPrograms.assumeInstalled("pgbench");
     finish(pgbench(hub, "-i", "-I", "dtgp", "-s", "1", "-q"));
     cluster.settle();
     cluster
@@ -109,34 +108,6 @@ class PgbenchIT {
   }
 
   private static Process pgbench(Node node, String... arguments) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "pgbench",
-                "-h",
-                "127.0.0.1",
-                "-p",
-                "" + node.server().port(),
-                "-U",
-                EmbeddedDatabase.USER));
-    command.addAll(List.of(arguments));
-    command.add(node.database());
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-    builder.environment().put("PGPASSWORD", node.server().password());
-    return builder.start();
-  }
-
-  private static String finish(Process process) throws IOException, InterruptedException {
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
-    return output;
-  }
-
-  private static boolean isInstalled() throws InterruptedException {
-    try {
-      return new ProcessBuilder("pgbench", "--version").start().waitFor() == 0;
-    } catch (IOException e) {
-      return false;
-    }
+    return ClientPrograms.start("pgbench", node, arguments);
   }
 }

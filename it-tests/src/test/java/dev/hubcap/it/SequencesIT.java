@@ -79,14 +79,14 @@ class SequencesIT {
     cluster.nodes().forEach(node -> node.execute("INSERT INTO restarted DEFAULT VALUES"));
     cluster.assertEverywhere("restarted", "(1,1)", "(2,2)", "(3,3)");
 
-    for (Node node : cluster.nodes()) {
-      assertThat(
-              Warnings.of(
-                  node,
-                  "ALTER SEQUENCE restarted_id_seq INCREMENT 1 RESTART 1000",
-                  "ALTER TABLE restarted ALTER n RESTART 1000"))
-          .hasSize(2);
-    }
+    assertThat(
+            Warnings.of(
+                cluster.get("hub"),
+                "ALTER SEQUENCE restarted_id_seq INCREMENT 1 RESTART 1000",
+                "ALTER TABLE restarted ALTER n RESTART 1000"))
+        .hasSize(2)
+        .allMatch(warning -> warning.endsWith("on nodes that are further on"));
+    cluster.settle();
     assertThat(draw(cluster, "restarted_id_seq", 2))
         .containsExactly("1025", "1089", "1026", "1090", "1027", "1091");
     assertThat(draw(cluster, "restarted_n_seq", 1)).containsExactly("1025", "1026", "1027");
@@ -102,8 +102,10 @@ class SequencesIT {
           .as(statement)
           .hasMessageContaining("sequences.exclude");
     }
-    assertThatThrownBy(() -> s1.execute("ALTER SEQUENCE restarted_id_seq RENAME TO other"))
-        .hasMessageContaining("hubcap.tag_transaction");
+    s1.execute(
+        "ALTER SEQUENCE restarted_id_seq RESTART; ALTER SEQUENCE restarted_id_seq RENAME TO restarted_ids");
+    cluster.settle();
+    assertThat(draw(cluster, "restarted_ids", 1)).containsExactly("1153", "2", "1155");
   }
 
   @Test
@@ -182,7 +184,7 @@ class SequencesIT {
       // parked.
       cluster.assertEqualTo(hub, "orders");
       assertThat(hub.number("SELECT count(*) FROM orders")).isEqualTo(rows);
-      assertThat(draw(cluster, "receipt", 2)).containsExactly("8", "15", "9", "16", "10", "17");
+      assertThat(draw(cluster, "receipt", 2)).containsExactly("8", "15", "9", "16", "3", "10");
       assertThat(draw(cluster, "ticket", 2))
           .containsExactly("908", "909", "908", "909", "908", "909");
     }

@@ -97,7 +97,10 @@ public final class Initializer {
       for (NodeSettings spoke :
           spokes().stream().sorted(Comparator.comparing(newcomers::contains)).toList()) {
         boolean newcomer = newcomers.contains(spoke);
-        if (newcomer || begun.containsKey(spoke.name()) || sequences.needsCopy(spoke.name())) {
+        if (newcomer
+            || begun.containsKey(spoke.name())
+            || sequences.needsCopy(spoke.name())
+            || survey.node(spoke.name()).lacksObjectsOf(survey.hub())) {
           try (SpokeCopy copy =
               begun.computeIfAbsent(spoke.name(), unused -> newCopy(spoke, newcomer))) {
             copy.run(jobs, progress);
@@ -108,6 +111,10 @@ public final class Initializer {
         }
       }
       if (!newcomers.isEmpty()) {
+        survey
+            .hub()
+            .localObjects()
+            .forEach(object -> progress.println("Not replicated, so not copied: " + object));
         new Barrier(deployment, router, Deadline.in(STEP_LIMIT), true).pass(newcomers, List.of());
       }
     }

@@ -55,11 +55,6 @@ final class CopyPlacement {
     if (objects != null) {
       objects.beforeTables();
     }
-    List<TableDescription> plainSequences =
-        hub.plainSequences().stream()
-            .filter(sequence -> !catalog.exists(sequence.tableName()))
-            .toList();
-    plainSequences.forEach(ddl::provide);
     tables.stream()
         .filter(TableCopy::followsNewRules)
         .flatMap(table -> hub.referencing(table.source().name()))
@@ -79,7 +74,8 @@ final class CopyPlacement {
     ddl.finishNew(replicated.stream().filter(this::needsFinishing).map(this::atHub).toList());
     replicated.stream().filter(table -> !table.live()).map(this::atHub).forEach(ddl::adopt);
     // Keys from before the hub's sequences were strided lie in the spoke's lane too.
-    Stream.concat(replicated.stream().map(this::atHub), plainSequences.stream())
+    replicated.stream()
+        .map(this::atHub)
         .flatMap(TableDescription::sequences)
         .distinct()
         .forEach(sequence -> ddl.followSequence(sequence, hub.nextFree(sequence)));

@@ -34,7 +34,7 @@ final class DefinitionReplay {
     // own.
     boolean follows =
         copies
-            ? present != null
+            ? present != null && !present.isEmpty()
             : theirs.replaces()
                 && (present == null || theirs.base() == null || present.equals(theirs.base()));
     if (follows && theirs.replacement() != null) {

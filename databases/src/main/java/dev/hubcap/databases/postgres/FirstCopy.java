@@ -154,6 +154,7 @@ public final class FirstCopy implements AutoCloseable {
           whole
               || order.replacesNode()
               || tables.isEmpty()
+              || ObjectCopy.isDue(hub.session(), spoke)
               || tables.stream().anyMatch(table -> !table.live());
       long sent =
           placement.place(

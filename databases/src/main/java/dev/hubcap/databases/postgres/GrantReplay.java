@@ -8,8 +8,6 @@ import static java.util.stream.Collectors.toList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +17,7 @@ final class GrantReplay {
 
   private final NodeObjects objects;
   private final LocalRoles roles;
-
-  /** Finds this node's name for a column, by its id and the origin's name. */
-  interface Columns extends BiFunction<@Nullable String, String, Optional<String>> {}
+  private final LocalTables tables;
 
   /** A privilege in this node's names. The holder is SQL. */
   private record Right(
@@ -41,18 +37,19 @@ final class GrantReplay {
   /** What one statement can cover. */
   private record Batch(@Nullable RoleName grantor, String holder, boolean option) {}
 
-  GrantReplay(NodeObjects objects) {
+  GrantReplay(NodeObjects objects, LocalTables tables) {
+    this.tables = tables;
     this.objects = objects;
     this.roles = objects.roles();
   }
 
-  void replay(ObjectStep step, ObjectAddress address, Columns columns) {
+  void replay(ObjectStep step, ObjectAddress address) {
     if (step.revokes().isEmpty() && step.grants().isEmpty()) {
       return;
     }
     String owner = requireNonNull(objects.get(address).owner()).name();
-    change(step, address, owner, rights(step.revokes().stream(), owner, columns), false);
-    change(step, address, owner, rights(step.grants().stream(), owner, columns), true);
+    change(step, address, owner, rights(step.revokes().stream(), owner, address), false);
+    change(step, address, owner, rights(step.grants().stream(), owner, address), true);
   }
 
   private void change(
@@ -90,8 +87,7 @@ final class GrantReplay {
   }
 
   private List<Right> undone(ObjectAddress address, String owner, List<Right> due, boolean grant) {
-    List<Right> held =
-        rights(objects.get(address).grants().stream(), owner, (id, name) -> Optional.of(name));
+    List<Right> held = rights(objects.get(address).grants().stream(), owner, address);
     return due.stream()
         .filter(right -> grant ? !isGiven(right, held) : held.contains(right))
         .toList();
@@ -103,7 +99,7 @@ final class GrantReplay {
         || (right.grantor() == null && held.stream().anyMatch(right::grantsTheSameAs));
   }
 
-  private List<Right> rights(Stream<Privilege> privileges, String owner, Columns columns) {
+  private List<Right> rights(Stream<Privilege> privileges, String owner, ObjectAddress address) {
     return privileges
         .filter(this::applies)
         .flatMap(
@@ -114,7 +110,7 @@ final class GrantReplay {
               return privilege.column() == null
                   ? Stream.of(
                       new Right(by, holder, privilege.privilege(), privilege.option(), null))
-                  : columns.apply(privilege.columnId(), privilege.column()).stream()
+                  : tables.column(address, privilege.columnId(), privilege.column()).stream()
                       .map(
                           column ->
                               new Right(

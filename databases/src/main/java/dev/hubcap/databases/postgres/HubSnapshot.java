@@ -8,7 +8,6 @@ import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.TableName;
 import java.math.BigDecimal;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -127,13 +126,6 @@ final class HubSnapshot implements AutoCloseable {
       shared.execute("ROLLBACK TO locking; RELEASE locking");
       return false;
     }
-  }
-
-  /** The strided sequences that no column owns. */
-  List<TableDescription> plainSequences() {
-    return session.query(
-        "SELECT hubcap.describe_sequence(seqid) FROM hubcap.sequence WHERE seqid NOT IN (SELECT seqid FROM hubcap.sequence_column WHERE owned)",
-        row -> Json.read(row.getString(1), TableDescription.class));
   }
 
   /** The first value that the sequence has not given by now, which is later than the snapshot. */

@@ -280,6 +280,16 @@ public final class NodeSetup implements AutoCloseable {
     session.execute("SELECT hubcap.survey_objects(); UPDATE hubcap.node SET ready = true");
   }
 
+  /** Whether this spoke needs a copy for the hub's objects other than tables. */
+  public boolean lacksObjectsOf(NodeSetup hub) {
+    return ObjectCopy.isDue(hub.session, session);
+  }
+
+  /** In words, the objects in replicated schemas that a copy of this node leaves out. */
+  public List<String> localObjects() {
+    return session.texts("SELECT hubcap.local_objects()");
+  }
+
   public void watchDdl() {
     session.execute("SELECT hubcap.watch_ddl()");
   }

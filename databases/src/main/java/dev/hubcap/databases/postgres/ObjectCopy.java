@@ -14,6 +14,7 @@ final class ObjectCopy {
   private final Session spoke;
   private final NodeObjects objects;
   private final List<Listed> steps;
+  private final long hubRounds;
 
   private record Listed(boolean afterTables, ObjectStep step) {}
 
@@ -23,6 +24,7 @@ final class ObjectCopy {
    */
   ObjectCopy(Session hub, Session spoke, boolean afresh) {
     this.spoke = spoke;
+    this.hubRounds = rounds(hub);
     this.objects = new NodeObjects(spoke);
     Set<String> revisions =
         new HashSet<>(spoke.texts("SELECT unnest(revisions) FROM hubcap.known_object"));
@@ -53,6 +55,16 @@ final class ObjectCopy {
   /** The rest. The tables must be filled, finished and replicated, with the hub's ids. */
   void afterTables() {
     copy(true);
+    spoke.update("SELECT hubcap.note_objects_copied(?::int)", hubRounds);
+  }
+
+  /** Whether init has taken in objects at the hub since the spoke's last copy. */
+  static boolean isDue(Session hub, Session spoke) {
+    return rounds(hub) != rounds(spoke);
+  }
+
+  private static long rounds(Session node) {
+    return node.number("SELECT rounds FROM hubcap.object_intake");
   }
 
   private void copy(boolean afterTables) {
@@ -68,7 +80,7 @@ final class ObjectCopy {
     objects.roles().require(due);
     for (ObjectStep step : due) {
       if (step.address() == null) {
-        new GrantReplay(objects).replayDefaults(step);
+        replay.changeDefaults(step);
       } else {
         withRightToCreate(step, () -> replay.change(step));
       }

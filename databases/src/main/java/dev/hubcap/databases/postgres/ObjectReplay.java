@@ -6,16 +6,10 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.postgres.ObjectStep.Alteration;
-import dev.hubcap.databases.postgres.ObjectStep.Comment;
 import dev.hubcap.databases.postgres.ObjectStep.Definition;
-import dev.hubcap.databases.postgres.ObjectStep.Need;
-import dev.hubcap.schemas.TableName;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes, changes and drops everything but tables in one node, for apply and for a copy alike. What
@@ -24,11 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class ObjectReplay {
   private final Session session;
-  private final Catalog catalog;
+
   private final NodeObjects objects;
-  private final boolean mayLackTables;
+  private final LocalTables tables;
   private final boolean copies;
-  private final Map<String, Optional<TableDescription>> tables = new HashMap<>();
 
   ObjectReplay(Session session) {
     this(new NodeObjects(session), session.holds("reshapes <> '[]' FROM hubcap.ddl_policy"), false);
@@ -38,9 +31,9 @@ final class ObjectReplay {
   private ObjectReplay(NodeObjects objects, boolean mayLackTables, boolean copies) {
     this.copies = copies;
     this.session = objects.session();
-    this.catalog = new Catalog(session);
+
     this.objects = objects;
-    this.mayLackTables = mayLackTables;
+    this.tables = new LocalTables(session, mayLackTables);
   }
 
   static ObjectReplay forCopy(NodeObjects objects) {
@@ -74,7 +67,7 @@ final class ObjectReplay {
           }
         }
         case OBJECT_DROP -> drops.add(step);
-        case OBJECT_DEFAULTS -> new GrantReplay(objects).replayDefaults(step);
+        case OBJECT_DEFAULTS -> changeDefaults(step);
       }
     }
     drop(drops);
@@ -82,44 +75,23 @@ final class ObjectReplay {
 
   boolean isLeftOut(ObjectStep step) {
     ObjectAddress address = step.address();
-    return (address != null && address.tableId() != null && table(address.tableId()).isEmpty())
-        || !step.needs().stream().allMatch(this::isMet);
+    if (address == null) {
+      return false;
+    }
+    // A column's sequence is here even where the column has another name.
+    return (address.tableId() != null && tables.find(address.tableId()).isEmpty())
+        || !(tables.meet(step.needs()) || (address.is("SEQUENCE") && objects.has(address)));
   }
 
-  private boolean isMet(Need need) {
-    return table(need.tableId())
-        .filter(
-            table ->
-                !mayLackTables
-                    || (table.tableName().equals(new TableName(need.schema(), need.table()))
-                        && (need.column() == null
-                            || column(table, need.columnId()).equals(Optional.of(need.column())))))
-        .isPresent();
-  }
-
-  private Optional<TableDescription> table(String id) {
-    return tables.computeIfAbsent(id, mayLackTables ? catalog::find : catalog::replicated);
-  }
-
-  private static Optional<String> column(TableDescription table, @Nullable String id) {
-    return table.columns().stream()
-        .filter(column -> column.id().equals(id))
-        .map(TableDescription.Column::name)
-        .findFirst();
-  }
-
-  private ObjectAddress here(ObjectAddress address) {
-    return Optional.ofNullable(address.tableId())
-        .flatMap(this::table)
-        .map(table -> address.at(table.tableName()))
-        .orElse(address);
+  void changeDefaults(ObjectStep step) {
+    new GrantReplay(objects, tables).replayDefaults(step);
   }
 
   /** All of a step but the refresh. */
   void change(ObjectStep step) {
-    ObjectAddress address = here(requireNonNull(step.address()));
+    ObjectAddress address = tables.here(requireNonNull(step.address()));
     if (step.formerly() != null) {
-      rename(step, here(step.formerly()), address);
+      rename(step, tables.here(step.formerly()), address);
     }
     Definition definition = step.definition();
     Optional<ObjectState> found = objects.find(address);
@@ -144,23 +116,12 @@ final class ObjectReplay {
       revisions =
           new DefinitionReplay(objects, copies).settle(step, definition, address, found.get());
     }
-    for (Alteration alteration : step.alterations()) {
-      ObjectState state = objects.get(address);
-      if ((alteration.has() == null || state.has(alteration.has()))
-          && (alteration.lacks() == null || !state.has(alteration.lacks()))) {
-        objects.run(step.runner(), address.alterSetting(alteration.clause()));
-      }
-    }
+    step.alterations().forEach(alteration -> alter(step, address, alteration));
     if (step.owner() != null) {
       handOver(step, step.owner(), address, found.isEmpty());
     }
-    GrantReplay.Columns columns =
-        (id, name) ->
-            id == null || address.tableId() == null
-                ? Optional.of(name)
-                : table(address.tableId()).flatMap(table -> column(table, id));
-    new GrantReplay(objects).replay(step, address, columns);
-    comment(step, address, columns);
+    new GrantReplay(objects, tables).replay(step, address);
+    new CommentReplay(objects, tables).replay(step, address);
     if (step.position() != null) {
       session.update(
           "SELECT hubcap.follow(" + Catalog.OID_BY_NAME + ", ?)",
@@ -169,6 +130,25 @@ final class ObjectReplay {
           step.position());
     }
     objects.adopt(address, revisions);
+  }
+
+  private void alter(ObjectStep step, ObjectAddress address, Alteration alteration) {
+    ObjectState state = objects.get(address);
+    if ((alteration.has() != null && !state.has(alteration.has()))
+        || (alteration.lacks() != null && state.has(alteration.lacks()))) {
+      return;
+    }
+    // A column can own a sequence only if both belong to one role.
+    if (alteration.clause().startsWith("OWNED BY ") && !step.needs().isEmpty()) {
+      if (!tables.meet(step.needs())) {
+        return;
+      }
+      String owner = tables.find(step.needs().get(0).tableId()).orElseThrow().owner();
+      if (!owner.equals(requireNonNull(state.owner()).name())) {
+        objects.run(step.runner(), address.alter("OWNER TO " + Sql.name(owner)));
+      }
+    }
+    objects.run(step.runner(), address.alterSetting(alteration.clause()));
   }
 
   private void rename(ObjectStep step, ObjectAddress formerly, ObjectAddress address) {
@@ -199,42 +179,6 @@ final class ObjectReplay {
     }
   }
 
-  private void comment(ObjectStep step, ObjectAddress address, GrantReplay.Columns columns) {
-    List<String> statements = new ArrayList<>();
-    for (Comment comment : step.comments()) {
-      target(comment, address, columns)
-          .ifPresent(
-              target ->
-                  statements.add("COMMENT ON " + target + " IS " + Sql.literal(comment.text())));
-    }
-    if (!statements.isEmpty()) {
-      objects.run(step.runner(), String.join(";\n", statements));
-    }
-  }
-
-  /** Empty for a part of a table that this node's table does not have. */
-  private Optional<String> target(
-      Comment comment, ObjectAddress address, GrantReplay.Columns columns) {
-    String part = comment.part();
-    if (part == null) {
-      return Optional.of(address.sql());
-    }
-    String name = requireNonNull(comment.name());
-    if (part.equals("COLUMN")) {
-      return columns
-          .apply(comment.columnId(), name)
-          .map(column -> "COLUMN " + address.sqlName() + "." + Sql.name(column));
-    }
-    if (address.is("DOMAIN")) {
-      return Optional.of("CONSTRAINT " + Sql.name(name) + " ON " + address.sql());
-    }
-    return Optional.of(
-            part.equals("INDEX")
-                ? "INDEX " + Sql.name(new TableName(address.schema(), name))
-                : "CONSTRAINT " + Sql.name(name) + " ON " + address.sqlName())
-        .filter(unused -> objects.get(address).has().contains(part + " " + name));
-  }
-
   /** Each node runs the view's query on its own rows. */
   void refresh(ObjectStep step) {
     if (step.refresh() == null) {
@@ -256,7 +200,7 @@ final class ObjectReplay {
 
   /** The object's new definition needs what this node lacks, and the old one must not live on. */
   private void dropOutdated(ObjectStep step) {
-    ObjectAddress address = here(requireNonNull(step.address()));
+    ObjectAddress address = tables.here(requireNonNull(step.address()));
     if (step.definition() != null && step.definition().replaces() && objects.has(address)) {
       objects.run(step.runner(), "DROP " + address.sql() + " CASCADE");
     }
@@ -265,7 +209,7 @@ final class ObjectReplay {
   /** Those that one statement named go in one, since they may depend on each other. */
   private void drop(List<ObjectStep> steps) {
     for (ObjectStep step : steps) {
-      ObjectAddress address = here(requireNonNull(step.address()));
+      ObjectAddress address = tables.here(requireNonNull(step.address()));
       if (isLeftOut(step) || !objects.has(address)) {
         continue;
       }

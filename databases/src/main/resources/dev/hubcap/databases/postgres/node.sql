@@ -81,8 +81,8 @@ BEGIN
     ('hubcap_caller_of_drop', 'sql_drop', 'on_end_note_role'),
     ('hubcap_ddl', 'ddl_command_end', 'on_ddl'),
     ('hubcap_drop', 'sql_drop', 'on_drop'),
-    ('hubcap_objects_1_ddl', 'ddl_command_end', 'note_object_role'), ('hubcap_objects_2_ddl', 'ddl_command_end', 'on_object_ddl'),
-    ('hubcap_objects_1_drop', 'sql_drop', 'note_object_role'), ('hubcap_objects_2_drop', 'sql_drop', 'on_object_drop'),
+    ('hubcap_objects_1_ddl', 'ddl_command_end', 'on_end_note_role'), ('hubcap_objects_2_ddl', 'ddl_command_end', 'on_object_ddl'),
+    ('hubcap_objects_1_drop', 'sql_drop', 'on_end_note_role'), ('hubcap_objects_2_drop', 'sql_drop', 'on_object_drop'),
     ('hubcap_rewrite', 'table_rewrite', 'on_rewrite'),
     ('hubcap_note_path', 'ddl_command_start', 'on_start_note_path'),
     ('hubcap_refuse_concurrently', $on$ddl_command_start WHEN TAG IN ('ALTER TABLE', 'CREATE INDEX', 'DROP INDEX')$on$, 'on_start_concurrently')) w(name, event, handler)

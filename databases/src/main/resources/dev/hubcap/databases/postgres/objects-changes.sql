@@ -60,11 +60,11 @@ BEGIN
     AND (kind <> 'EXTENSION' OR known.state -> 'version' = after -> 'version');
   changes := coalesce(hubcap.object_changes(class, object, known.state, after, is_made), '{}') || changes;
   IF changes ? 'definition' THEN
-    -- What is defined under a tag gives way to the next definition from any node.
+    -- A definition under a tag has the empty revision, which no other node's change is based on.
     UPDATE hubcap.known_object
-    SET revisions = CASE WHEN hubcap.stays_local() THEN '{}' ELSE hubcap.with_revision(revisions, changes #>> '{definition,revision}') END
+    SET revisions = hubcap.with_revision(revisions, CASE WHEN hubcap.stays_local() THEN '' ELSE changes #>> '{definition,revision}' END)
     WHERE classid = class AND objid = object;
-    changes := jsonb_set(changes, '{definition}', changes -> 'definition' || jsonb_build_object('base', known.revisions[cardinality(known.revisions)]));
+    changes := jsonb_set(changes, '{definition}', changes -> 'definition' || jsonb_build_object('base', nullif(known.revisions[cardinality(known.revisions)], '')));
   END IF;
   IF known.state IS NULL AND NOT changes ? 'definition' THEN
     changes := changes - 'owner'; -- It came with the table.

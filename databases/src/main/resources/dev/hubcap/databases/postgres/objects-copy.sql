@@ -1,5 +1,17 @@
 -- What init and replay call. They act with the definer's rights, since objects can belong to any role.
 
+-- On the hub, how often init has taken in objects that no DDL sent. On a spoke, that count at its last copy.
+CREATE TABLE IF NOT EXISTS hubcap.object_intake (
+  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+  rounds int NOT NULL DEFAULT 0
+);
+INSERT INTO hubcap.object_intake DEFAULT VALUES ON CONFLICT DO NOTHING;
+
+CREATE OR REPLACE FUNCTION hubcap.note_objects_copied(hub_rounds int) RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+  UPDATE hubcap.object_intake SET rounds = hub_rounds
+$$;
+
 -- Forgets the objects that `replicate` no longer covers. On the hub, takes in those that it does.
 CREATE OR REPLACE FUNCTION hubcap.survey_objects() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off @TEXT_SETTINGS@ AS $$
@@ -24,6 +36,7 @@ BEGIN
         progress := true;
       END IF;
     END LOOP;
+    UPDATE hubcap.object_intake SET rounds = rounds + 1 WHERE progress;
   END LOOP;
   -- A copy brings these along, so that a later one knows the object under another name too.
   UPDATE hubcap.known_object SET revisions = array_remove(ARRAY[md5(hubcap.object_statement(state ->> 'kind', objid))], NULL)
@@ -62,8 +75,9 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET j
   ORDER BY 1
 $$;
 
--- Who makes an object in a copy. Parsing an expression can run code, so that is left to the owner.
--- NULL, for Hubcap's user, if there is none or if only a superuser can have written it.
+-- Who makes an object in a copy. Parsing an expression can run code, and an extension cannot change
+-- hands, so those are left to the owner.
+-- NULL, for Hubcap's user, if there is no expression or only a superuser can have written it.
 CREATE OR REPLACE FUNCTION hubcap.maker(class regclass, object oid, state jsonb) RETURNS jsonb
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT hubcap.role_name(coalesce(owner, (SELECT relowner FROM pg_class WHERE oid = rel))) FROM hubcap.object_entry(class, object)
@@ -73,7 +87,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
       FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = object)
     WHEN 'TRIGGER' THEN (SELECT tgqual IS NOT NULL FROM pg_trigger WHERE oid = object)
     WHEN 'DOMAIN' THEN state -> 'members' <> '[]' OR state -> 'clauses' ? 'default'
-    ELSE kind IN ('VIEW', 'MATERIALIZED VIEW', 'INDEX', 'POLICY', 'RULE', 'STATISTICS') END
+    ELSE kind IN ('VIEW', 'MATERIALIZED VIEW', 'INDEX', 'POLICY', 'RULE', 'STATISTICS', 'EXTENSION') END
 $$;
 
 -- Steps that make every object, in an order that works: an object needs more than anything that it needs does.
@@ -86,7 +100,7 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = of
         'path', ARRAY[hubcap.schema_name((now ->> 'schema')::oid), 'public'],
         -- A column's own sequence comes with its table, and one that a spoke had may have another name.
         'optional', CASE WHEN kind = 'SEQUENCE' AND (SELECT count(*) = 2 FROM hubcap.sequence_column WHERE seqid = objid) AND now -> 'clauses' ? 'column' THEN true END,
-        'definition', changes -> 'definition' || jsonb_strip_nulls(jsonb_build_object('revision', revisions[cardinality(revisions)]))))) AS step
+        'definition', changes -> 'definition' || jsonb_strip_nulls(jsonb_build_object('revision', nullif(revisions[cardinality(revisions)], '')))))) AS step
     FROM (SELECT *, state ->> 'kind' AS kind, hubcap.object_state(classid, objid) AS now FROM hubcap.known_object WHERE objid <> 0 OFFSET 0) known,
       hubcap.object_changes(classid, objid, NULL, now, false) changes,
       LATERAL (

@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION hubcap.role_name(role_id oid) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN (
-    SELECT jsonb_build_object('name', rolname, 'administrator', rolsuper OR rolname IN (replication_user, 'pg_database_owner'))
+    SELECT jsonb_build_object('name', rolname, 'administrator', rolsuper OR rolname = replication_user)
     FROM pg_roles, hubcap.node WHERE oid = role_id);
 END $$;
 

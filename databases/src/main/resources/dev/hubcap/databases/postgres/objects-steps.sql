@@ -85,7 +85,8 @@ BEGIN
                 THEN hubcap.object_address(object, before) END,
     'definition', CASE WHEN defines THEN hubcap.definition_of(object, after) || jsonb_build_object('replaces', before IS NOT NULL) END,
     'alterations', hubcap.alterations(before, after),
-    'owner', CASE WHEN (before -> 'owner') IS DISTINCT FROM after -> 'owner' AND (before IS NOT NULL OR object >= 16384)
+    -- From 15 on, the server gives the schema public to a role that none can be granted.
+    'owner', CASE WHEN (before -> 'owner') IS DISTINCT FROM after -> 'owner' AND (before IS NOT NULL OR owner <> 'pg_database_owner'::regrole OR object >= 16384)
              THEN hubcap.role_name((after ->> 'owner')::oid) END,
     'revokes', hubcap.privileges(rel, granted, after -> 'grants'),
     'grants', hubcap.privileges(rel, after -> 'grants', granted),

@@ -1,12 +1,6 @@
 -- The event triggers for objects. They compare an object's state before and after a statement, and
 -- send the difference. They fire after those for tables, whose steps therefore come first.
-
--- Runs as whoever ran the DDL. Anyone can change the setting, but not between this and the next trigger.
-CREATE OR REPLACE FUNCTION hubcap.note_object_role() RETURNS event_trigger
-LANGUAGE plpgsql AS $$
-BEGIN
-  PERFORM pg_catalog.set_config('hubcap.object_role', current_user::pg_catalog.text, true);
-END $$;
+-- Those can run a user's code, so the caller's role is noted again just before these.
 
 CREATE OR REPLACE FUNCTION hubcap.send_object_steps(command text, caller text, steps jsonb[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -46,7 +40,7 @@ END $$;
 CREATE OR REPLACE FUNCTION hubcap.on_object_ddl() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off @TEXT_SETTINGS@ AS $$
 DECLARE
-  caller CONSTANT text := current_setting('hubcap.object_role');
+  caller CONSTANT text := current_setting('hubcap.caller_role');
   done record;
   regrants boolean := tg_tag = 'DROP OWNED';
   steps jsonb[] := '{}';
@@ -72,7 +66,8 @@ BEGIN
     ELSIF done.objid IS NULL AND done.object_type IN ('TABLE', 'SEQUENCE', 'FUNCTION', 'PROCEDURE', 'ROUTINE', 'TYPE', 'DOMAIN', 'SCHEMA') THEN
       regrants := true;
     ELSIF done.kind IS NULL OR done.kind = 'EXTENSION' AND done.classid <> done.class OR done.command_tag = 'SECURITY LABEL' THEN
-      IF done.object_type NOT IN ('table', 'table column', 'table constraint', 'index')
+      -- What is wrong with a table is for its own triggers to say.
+      IF done.object_type NOT IN ('table', 'table column', 'table constraint', 'index') AND (done.object_type <> 'sequence' OR tg_tag LIKE '%SEQUENCE')
          AND (done.schema_name IS NULL OR hubcap.is_in_scope(done.schema_name, NULL)) OR done.command_tag = 'SECURITY LABEL' THEN
         PERFORM hubcap.warn_local('this ' || done.command_tag);
       END IF;
@@ -106,10 +101,20 @@ BEGIN
   PERFORM hubcap.send_object_steps(tg_tag, caller, steps);
 END $$;
 
+-- Whether a user could expect the drop of an object that is not replicated to travel.
+CREATE OR REPLACE FUNCTION hubcap.is_surprisingly_local(object_type text, schema_name text, names text[]) RETURNS boolean
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  SELECT object_type NOT IN ('table', 'index', 'default acl') AND NOT hubcap.has_flag('own ddl')
+    AND CASE WHEN object_type IN ('schema', 'trigger', 'policy', 'rule') THEN hubcap.is_in_scope(names[1], names[2])
+             ELSE schema_name IS NULL OR hubcap.is_in_scope(schema_name, names[2]) END
+    -- An extension's script, which runs on each node, shows only by these.
+    AND NOT (current_setting('check_function_bodies') = 'off' AND EXISTS (SELECT FROM pg_extension WHERE hubcap.is_own_write(xmin)))
+$$;
+
 CREATE OR REPLACE FUNCTION hubcap.on_object_drop() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off @TEXT_SETTINGS@ AS $$
 DECLARE
-  caller CONSTANT text := current_setting('hubcap.object_role');
+  caller CONSTANT text := current_setting('hubcap.caller_role');
   gone record;
   address jsonb;
   cascades boolean;
@@ -130,9 +135,7 @@ BEGIN
   LOOP
     DELETE FROM hubcap.known_object WHERE classid = gone.classid AND objid = gone.objid;
     IF gone.state IS NULL OR gone.carried THEN
-      IF tg_tag LIKE 'DROP %' AND gone.object_type NOT IN ('table', 'index', 'default acl') AND NOT hubcap.has_flag('own ddl')
-         AND coalesce(hubcap.is_in_scope(CASE WHEN gone.object_type IN ('schema', 'trigger', 'policy', 'rule') THEN gone.address_names[1] ELSE gone.schema_name END,
-                                         gone.address_names[2]) OR gone.schema_name IS NULL AND gone.object_type NOT IN ('schema', 'trigger', 'policy', 'rule'), false) THEN
+      IF tg_tag LIKE 'DROP %' AND hubcap.is_surprisingly_local(gone.object_type, gone.schema_name, gone.address_names) THEN
         PERFORM hubcap.warn_local(format('dropping the %s %s', gone.object_type, gone.object_identity));
       END IF;
     -- What goes with its table needs no step.

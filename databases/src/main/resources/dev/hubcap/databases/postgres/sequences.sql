@@ -13,8 +13,7 @@ CREATE TABLE IF NOT EXISTS hubcap.sequence (
   seqid oid PRIMARY KEY,
   step bigint NOT NULL,
   start bigint NOT NULL,
-  lanes int NOT NULL,
-  description jsonb NOT NULL
+  lanes int NOT NULL
 );
 
 CREATE OR REPLACE VIEW hubcap.sequence_column AS
@@ -24,12 +23,6 @@ CREATE OR REPLACE FUNCTION hubcap.is_selected_sequence(seq oid) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
   SELECT EXISTS (
     SELECT FROM hubcap.node, hubcap.sequence_rule, LATERAL (@SELECTED_SEQUENCES@) selected WHERE selected.oid = seq)
-$$;
-
--- A table of no columns that requires the sequence, so that it travels as tables do.
-CREATE OR REPLACE FUNCTION hubcap.describe_sequence(seq oid) RETURNS jsonb
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT hubcap.describe(seq) || '{"columns": []}'
 $$;
 
 -- The first value from this one on that is in this node's lane. A value's lane does not depend on
@@ -75,7 +68,7 @@ BEGIN
     hubcap.in_lane(new_start, new_step, new_lanes),
     hubcap.in_lane(CASE WHEN new_step > 0 THEN greatest(given, at_least) ELSE least(given, at_least) END, new_step, new_lanes));
   DELETE FROM hubcap.sequence WHERE seqid = seq;
-  INSERT INTO hubcap.sequence SELECT seq, new_step, new_start, new_lanes, hubcap.describe_sequence(seq) WHERE new_lanes > 1;
+  INSERT INTO hubcap.sequence SELECT seq, new_step, new_start, new_lanes WHERE new_lanes > 1;
 END $$;
 
 -- Returns whether the sequence was selected and not strided yet.
@@ -112,9 +105,6 @@ BEGIN
       CASE WHEN altered.seqcycle THEN 'CYCLE' ELSE 'another increment' END USING ERRCODE = 'feature_not_supported',
       HINT = 'Stop its use, name it in sequences.exclude and run hubcap init. Alter it on the hub, take it out of the list, and run hubcap init again.';
   END IF;
-  IF seq::regclass::text <> format('%I.%I', was.description ->> 'schema', was.description ->> 'name') THEN
-    UPDATE hubcap.sequence SET description = hubcap.describe_sequence(seq) WHERE seqid = seq;
-  END IF;
   IF restarts_elsewhere OR altered.seqincrement = was.step OR (hubcap.sequence_state(seq)).astray THEN
     PERFORM hubcap.place(seq, was.step, CASE WHEN restarts_elsewhere THEN altered.seqstart ELSE was.start END, was.lanes, NULL);
   END IF;
@@ -145,7 +135,6 @@ BEGIN
   FOR seq IN
     SELECT seqrelid FROM pg_sequence WHERE seqrelid = ANY (touched)
     UNION SELECT seqid FROM hubcap.sequence_column WHERE relid = ANY (touched)
-    UNION SELECT seqid FROM hubcap.sequence WHERE command = 'ALTER SCHEMA'
   LOOP
     IF EXISTS (SELECT FROM hubcap.sequence WHERE seqid = seq) THEN
       PERFORM hubcap.keep_striding(seq);
