@@ -62,6 +62,15 @@ final class Requirements {
   }
 
   private void make(Requirement needed) {
+    // Parsing a constant can run a domain's checks, so that is left to the owner where it can be.
+    if ((needed.kind() == Kind.TYPE || needed.kind() == Kind.FUNCTION)
+        && session.holds(
+            "has_schema_privilege(oid, (parse_ident(?, false))[1], 'CREATE') FROM pg_roles WHERE rolname = ? AND NOT rolsuper",
+            needed.name(),
+            needed.owner())) {
+      new RoleRunner(session).execute(needed.owner(), needed.statement());
+      return;
+    }
     session.execute(needed.statement());
     if (needed.kind() != Kind.EXTENSION) {
       handOver(needed.kind().name(), needed.name(), needed.owner());
