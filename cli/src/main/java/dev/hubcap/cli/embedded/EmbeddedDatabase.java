@@ -43,10 +43,9 @@ public final class EmbeddedDatabase implements AutoCloseable {
   private final int port;
   private @Nullable SupervisedProcess server;
 
-  private EmbeddedDatabase(Path dir, Map<String, String> serverSettings, Path binariesArchive)
-      throws IOException {
+  private EmbeddedDatabase(Path dir, Map<String, String> serverSettings, Path bin) throws IOException {
     this.dir = Files.createDirectories(dir.toAbsolutePath());
-    this.bin = PostgresBinaries.unpack(binariesArchive);
+    this.bin = bin;
     this.account = ServerAccount.find();
     this.serverSettings = Map.copyOf(serverSettings);
     if (!Files.exists(home())) {
@@ -69,8 +68,11 @@ public final class EmbeddedDatabase implements AutoCloseable {
   /** The same, for the version in {@code binariesArchive}, a jar of zonky's binaries. */
   public static EmbeddedDatabase start(
       Path dir, Map<String, String> serverSettings, Path binariesArchive) {
-    try {
-      EmbeddedDatabase database = new EmbeddedDatabase(dir, serverSettings, binariesArchive);
+    try { return startInstalled(dir, serverSettings, PostgresBinaries.unpack(binariesArchive)); } catch (IOException e) { throw StartupException.because("Cannot set up PostgreSQL in " + dir, e); } }
+
+/** The same, for a server whose programs are in {@code bin}. */
+public static EmbeddedDatabase startInstalled(Path dir, Map<String, String> serverSettings, Path bin) {
+try { EmbeddedDatabase database = new EmbeddedDatabase(dir, serverSettings, bin);
       database.startAgain();
       return database;
     } catch (IOException e) {
