@@ -73,7 +73,7 @@ class RulesIT {
         """
         CREATE TABLE sales (id int PRIMARY KEY, store int NOT NULL, note text);
         CREATE TABLE lines (id int PRIMARY KEY, sale int REFERENCES sales);
-        CREATE TABLE staff (id int PRIMARY KEY, name text, salary text NOT NULL DEFAULT 'SECRET new', ssn text UNIQUE);
+        CREATE TABLE staff (id int PRIMARY KEY, name text, salary text NOT NULL DEFAULT 'none yet', ssn text UNIQUE);
         CREATE INDEX ON staff (salary);
         CREATE TABLE vault (id int PRIMARY KEY, what text);
         CREATE VIEW opened AS SELECT * FROM vault;
@@ -128,7 +128,8 @@ class RulesIT {
             "(10,2,leaves)", "(12,2,SECRET)", "(13,2,\"for the other\")", "(2,2,SECRET)");
     assertThat(hub.rows("sales")).hasSize(6).contains("(2,2,SECRET)");
     assertThat(cluster.hubcap("conflicts", "--json").out()).contains("takes a key");
-    assertThatThrownBy(() -> s1.execute("TRUNCATE sales CASCADE")).hasMessageContaining("sales");
+    assertThatThrownBy(() -> s1.execute("TRUNCATE sales CASCADE"))
+        .hasMessageContaining("may not issue TRUNCATE on table public.sales");
   }
 
   @Test
@@ -145,9 +146,18 @@ class RulesIT {
         .containsExactly(
             "(1,Anne,\"SECRET more\",SECRET11)",
             "(3,Bob,\"SECRET 2\",SECRET-11)",
-            "(4,Eve,\"SECRET new\",)");
+            "(4,Eve,\"none yet\",)");
     assertThat(s1.rows("staff")).containsExactly("(1,Anne,***11)", "(3,Bob,***11)", "(4,Eve,)");
     assertThat(cluster.hubcap("conflicts", "--json").out()).contains("masked", "guess");
+
+    hub.execute(
+        "ALTER TABLE staff RENAME TO employees; ALTER TABLE employees RENAME salary TO pay",
+        "INSERT INTO employees VALUES (5, 'Gus', 'SECRET 5', 'SECRET55')");
+    cluster.settle();
+    assertThat(s1.rows("employees")).contains("(5,Gus,***55)");
+    hub.execute(
+        "ALTER TABLE employees RENAME pay TO salary; ALTER TABLE employees RENAME TO staff");
+    cluster.settle();
   }
 
   @Test

@@ -43,7 +43,8 @@ public final class EmbeddedDatabase implements AutoCloseable {
   private final int port;
   private @Nullable SupervisedProcess server;
 
-  private EmbeddedDatabase(Path dir, Map<String, String> serverSettings, Path bin) throws IOException {
+  private EmbeddedDatabase(Path dir, Map<String, String> serverSettings, Path bin)
+      throws IOException {
     this.dir = Files.createDirectories(dir.toAbsolutePath());
     this.bin = bin;
     this.account = ServerAccount.find();
@@ -68,11 +69,18 @@ public final class EmbeddedDatabase implements AutoCloseable {
   /** The same, for the version in {@code binariesArchive}, a jar of zonky's binaries. */
   public static EmbeddedDatabase start(
       Path dir, Map<String, String> serverSettings, Path binariesArchive) {
-    try { return startInstalled(dir, serverSettings, PostgresBinaries.unpack(binariesArchive)); } catch (IOException e) { throw StartupException.because("Cannot set up PostgreSQL in " + dir, e); } }
+    try {
+      return startInstalled(dir, serverSettings, PostgresBinaries.unpack(binariesArchive));
+    } catch (IOException e) {
+      throw StartupException.because("Cannot set up PostgreSQL in " + dir, e);
+    }
+  }
 
-/** The same, for a server whose programs are in {@code bin}. */
-public static EmbeddedDatabase startInstalled(Path dir, Map<String, String> serverSettings, Path bin) {
-try { EmbeddedDatabase database = new EmbeddedDatabase(dir, serverSettings, bin);
+  /** The same, for a server whose programs are in {@code bin}. */
+  public static EmbeddedDatabase startInstalled(
+      Path dir, Map<String, String> serverSettings, Path bin) {
+    try {
+      EmbeddedDatabase database = new EmbeddedDatabase(dir, serverSettings, bin);
       database.startAgain();
       return database;
     } catch (IOException e) {

@@ -3,6 +3,7 @@ package dev.hubcap.databases.postgres;
 import dev.hubcap.schemas.TableReshape;
 import dev.hubcap.schemas.Tag;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What the configuration says of DDL on one node. It is kept in the node, where the event triggers
@@ -14,12 +15,19 @@ import java.util.List;
 public record DdlPolicy(boolean mayIssue, List<Tag> sentTags, List<TableReshape> reshapes) {
   /** Locks each replicated table briefly if {@link #mayIssue} changes. */
   void save(Session session) {
-    List<String> globs = reshapes.stream().map(TableReshape::tables).toList();
+
     session.update(
-        "SELECT hubcap.save_ddl_policy(?, ?, ?::jsonb, ?)",
+        "SELECT hubcap.save_ddl_policy(?, ?, ?::jsonb, ?, ?)",
         mayIssue,
         sentTags.stream().map(Tag::hex).toArray(String[]::new),
         Json.write(reshapes),
-        TablePatterns.ofGlobs(globs, List.of()).include().toArray(String[]::new));
+        patterns(reshapes.stream()),
+        patterns(reshapes.stream().filter(TableReshape::partial)));
+  }
+
+  private static String[] patterns(Stream<TableReshape> some) {
+    return TablePatterns.ofGlobs(some.map(TableReshape::tables).toList(), List.of())
+        .include()
+        .toArray(String[]::new);
   }
 }

@@ -5,7 +5,8 @@ CREATE TABLE IF NOT EXISTS hubcap.ddl_policy (
   may_issue boolean NOT NULL DEFAULT true,
   sent_tags bytea[] NOT NULL DEFAULT '{}',
   reshapes jsonb NOT NULL DEFAULT '[]',
-  reshaped_tables text[] NOT NULL DEFAULT '{}' -- LIKE patterns, as in hubcap.node
+  reshaped_tables text[] NOT NULL DEFAULT '{}', -- LIKE patterns, as in hubcap.node
+  partial_tables text[] NOT NULL DEFAULT '{}' -- those of which this node has only some rows
 );
 INSERT INTO hubcap.ddl_policy DEFAULT VALUES ON CONFLICT DO NOTHING;
 
@@ -25,9 +26,10 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
   WHERE c.oid = rel AND (nspname <> schema_name OR relname <> table_name OR columns <> '{}');
 $$;
 
-CREATE OR REPLACE FUNCTION hubcap.save_ddl_policy(may_issue boolean, sent_tags text[], reshapes jsonb, reshaped_tables text[]) RETURNS void
+CREATE OR REPLACE FUNCTION hubcap.save_ddl_policy(may_issue boolean, sent_tags text[], reshapes jsonb, reshaped_tables text[], partial_tables text[])
+RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-  UPDATE hubcap.ddl_policy SET may_issue = $1, reshapes = $3, reshaped_tables = $4,
+  UPDATE hubcap.ddl_policy SET may_issue = $1, reshapes = $3, reshaped_tables = $4, partial_tables = $5,
     sent_tags = ARRAY(SELECT ltrim(decode(tag, 'hex'), decode('00', 'hex')) FROM unnest($2) tag);
   SELECT hubcap.guard_truncation(relid) FROM hubcap.replicated;
 $$;
@@ -83,11 +85,20 @@ BEGIN
   END IF;
 END $$;
 
+-- Emptying a part here would empty the whole elsewhere.
+CREATE OR REPLACE FUNCTION hubcap.is_partial(rel oid) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT EXISTS (
+    SELECT FROM hubcap.ddl_policy, hubcap.replicated LEFT JOIN hubcap.renamed USING (relid)
+    WHERE relid = rel AND concat(coalesce(hub_schema, description ->> 'schema'), chr(10), coalesce(hub_table, description ->> 'name'))
+      LIKE ANY (partial_tables))
+$$;
+
 CREATE OR REPLACE FUNCTION hubcap.on_truncate() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF NOT hubcap.stays_local() THEN
-    PERFORM hubcap.require_may_issue('TRUNCATE', NULL);
+    PERFORM hubcap.require_may_issue('TRUNCATE', CASE WHEN hubcap.is_partial(tg_relid) THEN tg_relid END);
   END IF;
   RETURN NULL;
 END $$;
@@ -98,7 +109,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   guard pg_trigger := (SELECT t FROM pg_trigger t WHERE tgrelid = rel AND tgfoid = 'hubcap.on_truncate'::regproc LIMIT 1);
 BEGIN
-  IF NOT EXISTS (SELECT FROM hubcap.ddl_policy, hubcap.replicated JOIN pg_class ON oid = relid WHERE relid = rel AND NOT may_issue) THEN
+  IF NOT EXISTS (SELECT FROM hubcap.ddl_policy, hubcap.replicated JOIN pg_class ON oid = relid
+                 WHERE relid = rel AND (NOT may_issue OR hubcap.is_partial(rel))) THEN
     IF guard.oid IS NOT NULL THEN
       PERFORM hubcap.run_own_ddl(format('DROP TRIGGER %I ON %s', guard.tgname, rel::regclass));
     END IF;

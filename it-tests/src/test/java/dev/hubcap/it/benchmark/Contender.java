@@ -1,20 +1,35 @@
 package dev.hubcap.it.benchmark;
 
-import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.cli.embedded.EmbeddedDatabase;
-import java.util.function.Function;
+import dev.hubcap.it.harness.Cluster;
+import dev.hubcap.it.harness.Node;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.hubcap.it.harness.Node;
+import java.util.function.Function;
 
-/** One way of replicating among three new PostgreSQL servers, which have the same tables and rows. */
+/**
+ * One way of replicating among three new PostgreSQL servers, which have the same tables and rows.
+ */
 abstract class Contender implements AutoCloseable {
   private static final Map<String, String> SETTINGS =
-      Map.of("shared_buffers", "512MB", "max_wal_size", "8GB", "checkpoint_timeout", "1h", "wal_sender_timeout", "0", "wal_receiver_timeout", "0");
+      Map.of(
+          "shared_buffers",
+          "512MB",
+          "max_wal_size",
+          "8GB",
+          "checkpoint_timeout",
+          "1h",
+          "wal_sender_timeout",
+          "0",
+          "wal_receiver_timeout",
+          "0");
 
   final String name;
-  final Cluster cluster = new Cluster().withOwnBroker().environment(Map.of("HUBCAP_JAVA_OPTS", System.getProperty("benchmark.java", "")));
+  final Cluster cluster =
+      new Cluster()
+          .withOwnBroker()
+          .environment(Map.of("HUBCAP_JAVA_OPTS", System.getProperty("benchmark.java", "")));
   final Node hub;
   final Node s1;
   final Node s2;
@@ -47,7 +62,8 @@ abstract class Contender implements AutoCloseable {
 
   static String connectionTo(Node node) {
     return "host=127.0.0.1 port=%d dbname=%s user=%s password=%s"
-        .formatted(node.server().port(), node.database(), EmbeddedDatabase.USER, node.server().password());
+        .formatted(
+            node.server().port(), node.database(), EmbeddedDatabase.USER, node.server().password());
   }
 
   static final class OfHubcap extends Contender {
@@ -83,9 +99,11 @@ abstract class Contender implements AutoCloseable {
       for (Node node : cluster.nodes()) {
         cluster.nodes().stream()
             .filter(other -> !other.equals(node))
-            .forEach(other -> node.execute(
-                "CREATE SUBSCRIPTION %s_from_%s CONNECTION '%s' PUBLICATION everything WITH (origin = none, copy_data = false)"
-                    .formatted(node, other, connectionTo(other))));
+            .forEach(
+                other ->
+                    node.execute(
+                        "CREATE SUBSCRIPTION %s_from_%s CONNECTION '%s' PUBLICATION everything WITH (origin = none, copy_data = false)"
+                            .formatted(node, other, connectionTo(other))));
       }
     }
   }
@@ -93,26 +111,45 @@ abstract class Contender implements AutoCloseable {
   /** The same mesh by pglogical, which must be installed in the servers. */
   static final class Pglogical extends Contender {
     Pglogical(Function<Map<String, String>, EmbeddedDatabase> servers) {
-      super("pglogical", settings -> {
-        Map<String, String> more = new HashMap<>(settings);
-        more.putAll(Map.of("shared_preload_libraries", "pglogical", "track_commit_timestamp", "on", "pglogical.conflict_resolution", "last_update_wins", "pglogical.conflict_log_level", "debug1"));
-        return servers.apply(more);
-      });
+      super(
+          "pglogical",
+          settings -> {
+            Map<String, String> more = new HashMap<>(settings);
+            more.putAll(
+                Map.of(
+                    "shared_preload_libraries",
+                    "pglogical",
+                    "track_commit_timestamp",
+                    "on",
+                    "pglogical.conflict_resolution",
+                    "last_update_wins",
+                    "pglogical.conflict_log_level",
+                    "debug1"));
+            return servers.apply(more);
+          });
     }
 
     @Override
     void start() {
-      cluster.nodes().forEach(node -> node.execute(
-          "CREATE EXTENSION pglogical",
-          "SELECT pglogical.create_node('%s', '%s')".formatted(node, connectionTo(node)),
-          "SELECT pglogical.replication_set_add_all_tables('default', '{public}')"));
+      cluster
+          .nodes()
+          .forEach(
+              node ->
+                  node.execute(
+                      "CREATE EXTENSION pglogical",
+                      "SELECT pglogical.create_node('%s', '%s')"
+                          .formatted(node, connectionTo(node)),
+                      "SELECT pglogical.replication_set_add_all_tables('default', '{public}')"));
       for (Node node : cluster.nodes()) {
         cluster.nodes().stream()
             .filter(other -> !other.equals(node))
-            .forEach(other -> node.execute(
-                "SELECT pglogical.create_subscription('%s_from_%s', '%s', synchronize_data := false, forward_origins := '{}')"
-                    .formatted(node, other, connectionTo(other)),
-                "SELECT pglogical.wait_for_subscription_sync_complete('%s_from_%s')".formatted(node, other)));
+            .forEach(
+                other ->
+                    node.execute(
+                        "SELECT pglogical.create_subscription('%s_from_%s', '%s', synchronize_data := false, forward_origins := '{}')"
+                            .formatted(node, other, connectionTo(other)),
+                        "SELECT pglogical.wait_for_subscription_sync_complete('%s_from_%s')"
+                            .formatted(node, other)));
       }
     }
   }

@@ -1,20 +1,21 @@
 package dev.hubcap.it.benchmark;
 
-import java.time.Duration;
-import dev.hubcap.cli.embedded.EmbeddedDatabase;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.hubcap.it.harness.Servers;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hubcap.cli.embedded.EmbeddedDatabase;
+import dev.hubcap.it.harness.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Hubcap and its peers, one after the other. docs/performance.md says how to run it. */
 class SpeedBenchmark {
@@ -38,14 +39,17 @@ class SpeedBenchmark {
   private static Contender contender(String name) {
     String binaries = System.getProperty("benchmark.postgres");
     Function<Map<String, String>, EmbeddedDatabase> servers =
-        settings -> binaries == null
-            ? Servers.start(Servers.NEWEST, settings)
-            : EmbeddedDatabase.startInstalled(Servers.newDirectory("postgres"), settings, Path.of(binaries));
+        settings ->
+            binaries == null
+                ? Servers.start(Servers.NEWEST, settings)
+                : EmbeddedDatabase.startInstalled(
+                    Servers.newDirectory("postgres"), settings, Path.of(binaries));
     return switch (name) {
       case "hubcap" -> new Contender.OfHubcap(servers);
       case "mesh" -> new Contender.Mesh(servers);
       case "pglogical" -> new Contender.Pglogical(servers);
-      default -> throw new IllegalArgumentException("The contenders are hubcap, mesh and pglogical.");
+      default ->
+          throw new IllegalArgumentException("The contenders are hubcap, mesh and pglogical.");
     };
   }
 
@@ -65,7 +69,10 @@ class SpeedBenchmark {
     if (contender instanceof Contender.OfHubcap) {
       ProcessHandle run = contender.cluster.run().handle();
       if (ONLY.matcher("tenfold").find()) {
-        figures.add("tenfold bulk backlog, rows/s", contender.name, workloads.bulk(10 * Workloads.BULK_ROWS));
+        figures.add(
+            "tenfold bulk backlog, rows/s",
+            contender.name,
+            workloads.bulk(10 * Workloads.BULK_ROWS));
       }
       repeat(contender, "idle CPU, % of a core", () -> idleCpu(run));
       figures.add("highest RSS, MB", contender.name, highestRss(run));
@@ -76,7 +83,8 @@ class SpeedBenchmark {
   private void repeat(Contender contender, String measure, DoubleSupplier workload) {
     if (ONLY.matcher(measure).find()) {
       workload.getAsDouble();
-      IntStream.range(0, RUNS).forEach(run -> figures.add(measure, contender.name, workload.getAsDouble()));
+      IntStream.range(0, RUNS)
+          .forEach(run -> figures.add(measure, contender.name, workload.getAsDouble()));
     }
   }
 
@@ -84,11 +92,15 @@ class SpeedBenchmark {
     Duration before = run.info().totalCpuDuration().orElseThrow();
     long start = System.nanoTime();
     LockSupport.parkNanos(IDLE.toNanos());
-    return 100.0 * run.info().totalCpuDuration().orElseThrow().minus(before).toNanos() / (System.nanoTime() - start);
+    return 100.0
+        * run.info().totalCpuDuration().orElseThrow().minus(before).toNanos()
+        / (System.nanoTime() - start);
   }
 
   private static double highestRss(ProcessHandle run) throws IOException {
-    Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)").matcher(Files.readString(Path.of("/proc/" + run.pid() + "/status")));
+    Matcher peak =
+        Pattern.compile("VmHWM:\\s*(\\d+)")
+            .matcher(Files.readString(Path.of("/proc/" + run.pid() + "/status")));
     assertThat(peak.find()).isTrue();
     return Long.parseLong(peak.group(1)) / 1024.0;
   }

@@ -1,24 +1,24 @@
 package dev.hubcap.it.benchmark;
 
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hubcap.it.harness.Node;
 import dev.hubcap.it.harness.Pgbench;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.hubcap.it.harness.Node;
-import java.util.stream.LongStream;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** What is measured of a contender. Each workload checks the data, and returns its figure. */
 final class Workloads {
@@ -29,7 +29,9 @@ final class Workloads {
   private static final int ROWS_PER_TRANSACTION = 1_000;
   private static final int LATENCY_PROBES = 1_000;
   private static final long PROBE_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-  private static final String[] PGBENCH_TABLES = {"pgbench_accounts", "pgbench_tellers", "pgbench_branches", "pgbench_history"};
+  private static final String[] PGBENCH_TABLES = {
+    "pgbench_accounts", "pgbench_tellers", "pgbench_branches", "pgbench_history"
+  };
 
   private final Contender contender;
   private final List<Node> nodes;
@@ -49,7 +51,11 @@ final class Workloads {
         "CREATE TABLE bulk (id bigint PRIMARY KEY, n int, pad text, at timestamptz)",
         "CREATE TABLE signal (id bigint PRIMARY KEY)",
         "CREATE TABLE wide AS SELECT id, 0 AS n, %s FROM generate_series(1, %d) id"
-            .formatted(IntStream.range(0, 40).mapToObj(column -> "md5((id + %1$d)::text) AS c%1$d".formatted(column)).collect(joining(", ")), WIDE_ROWS),
+            .formatted(
+                IntStream.range(0, 40)
+                    .mapToObj(column -> "md5((id + %1$d)::text) AS c%1$d".formatted(column))
+                    .collect(joining(", ")),
+                WIDE_ROWS),
         "ALTER TABLE wide ADD PRIMARY KEY (id)",
         "VACUUM ANALYZE");
   }
@@ -58,35 +64,66 @@ final class Workloads {
   double bulk(int rows) {
     long first = nextId;
     nextId += rows;
-    return rows / drain(List.of(s1), () -> s1.execute(
-        LongStream.iterate(first, id -> id < first + rows, id -> id + ROWS_PER_TRANSACTION)
-            .mapToObj(id -> "INSERT INTO bulk SELECT g, g %% 1000, rpad(md5(g::text), 100, md5(g::text)), now() FROM generate_series(%d, %d) g"
-                .formatted(id, id + ROWS_PER_TRANSACTION - 1))
-            .toArray(String[]::new)), true, "bulk");
+    return rows
+        / drain(
+            List.of(s1),
+            () ->
+                s1.execute(
+                    LongStream.iterate(
+                            first, id -> id < first + rows, id -> id + ROWS_PER_TRANSACTION)
+                        .mapToObj(
+                            id ->
+                                "INSERT INTO bulk SELECT g, g %% 1000, rpad(md5(g::text), 100, md5(g::text)), now() FROM generate_series(%d, %d) g"
+                                    .formatted(id, id + ROWS_PER_TRANSACTION - 1))
+                        .toArray(String[]::new)),
+            true,
+            "bulk");
   }
 
   /** Transactions a second. */
   double pgbench() {
-    return PGBENCH_TRANSACTIONS / drain(List.of(s1), () -> startPgbench(s1, PGBENCH_TRANSACTIONS).finish(), true, PGBENCH_TABLES);
+    return PGBENCH_TRANSACTIONS
+        / drain(
+            List.of(s1),
+            () -> startPgbench(s1, PGBENCH_TRANSACTIONS).finish(),
+            true,
+            PGBENCH_TABLES);
   }
 
   /** Rows a second, each of 1.3 KB with one small column changed. */
   double wideUpdates() {
-    return WIDE_ROWS / drain(List.of(s1), () -> s1.execute(
-        IntStream.range(0, WIDE_ROWS / 100)
-            .mapToObj(part -> "UPDATE wide SET n = n + 1 WHERE id > %d AND id <= %d".formatted(part * 100, part * 100 + 100))
-            .toArray(String[]::new)), true, "wide");
+    return WIDE_ROWS
+        / drain(
+            List.of(s1),
+            () ->
+                s1.execute(
+                    IntStream.range(0, WIDE_ROWS / 100)
+                        .mapToObj(
+                            part ->
+                                "UPDATE wide SET n = n + 1 WHERE id > %d AND id <= %d"
+                                    .formatted(part * 100, part * 100 + 100))
+                        .toArray(String[]::new)),
+            true,
+            "wide");
   }
 
   /** Transactions a second. It goes last, since it leaves the mesh's nodes unequal. */
   double allWriting() {
     int each = 6_000;
-    return 3 * each / drain(nodes, () -> nodes.forEach(node -> startPgbench(node, each).finish()), contender.converges(), PGBENCH_TABLES);
+    return 3
+        * each
+        / drain(
+            nodes,
+            () -> nodes.forEach(node -> startPgbench(node, each).finish()),
+            contender.converges(),
+            PGBENCH_TABLES);
   }
 
   /** pgbench's transactions a second on s1 while they are being replicated. */
   double sourceThroughput() {
-    Matcher rate = Pattern.compile("tps = ([0-9.]+)").matcher(Pgbench.start(s1, "-n", "-c", "4", "-T", "6").finish());
+    Matcher rate =
+        Pattern.compile("tps = ([0-9.]+)")
+            .matcher(Pgbench.start(s1, "-n", "-c", "4", "-T", "6").finish());
     assertThat(rate.find()).isTrue();
     drain(List.of(s1), () -> {}, true, PGBENCH_TABLES);
     return Double.parseDouble(rate.group(1));
@@ -100,8 +137,11 @@ final class Workloads {
     long[] seen = new long[LATENCY_PROBES];
     CompletableFuture<Void> writing = CompletableFuture.runAsync(() -> probe(first, committed));
     try (Connection connection = contender.s2.connect();
-        PreparedStatement latest = connection.prepareStatement("SELECT coalesce(max(id), -1) FROM signal")) {
-      for (int arrived = 0; arrived < LATENCY_PROBES && !writing.isCompletedExceptionally(); LockSupport.parkNanos(500_000)) {
+        PreparedStatement latest =
+            connection.prepareStatement("SELECT coalesce(max(id), -1) FROM signal")) {
+      for (int arrived = 0;
+          arrived < LATENCY_PROBES && !writing.isCompletedExceptionally();
+          LockSupport.parkNanos(500_000)) {
         try (ResultSet result = latest.executeQuery()) {
           result.next();
           while (first + arrived <= result.getLong(1)) {
@@ -111,7 +151,10 @@ final class Workloads {
       }
     }
     writing.join();
-    return IntStream.range(0, LATENCY_PROBES).mapToDouble(probe -> (seen[probe] - committed[probe]) / 1e6).sorted().toArray();
+    return IntStream.range(0, LATENCY_PROBES)
+        .mapToDouble(probe -> (seen[probe] - committed[probe]) / 1e6)
+        .sorted()
+        .toArray();
   }
 
   private void probe(long first, long[] committed) {
@@ -129,9 +172,16 @@ final class Workloads {
     }
   }
 
-  /** The backlog gathers while the writers' WAL senders are suspended. Returns the seconds until every node has it. */
-  private double drain(List<Node> writers, Runnable writing, boolean mustBeEqual, String... tables) {
-    List<String> senders = writers.stream().flatMap(node -> node.query("SELECT pid FROM pg_stat_replication").stream()).toList();
+  /**
+   * The backlog gathers while the writers' WAL senders are suspended. Returns the seconds until
+   * every node has it.
+   */
+  private double drain(
+      List<Node> writers, Runnable writing, boolean mustBeEqual, String... tables) {
+    List<String> senders =
+        writers.stream()
+            .flatMap(node -> node.query("SELECT pid FROM pg_stat_replication").stream())
+            .toList();
     signal("STOP", senders);
     long first = nextId;
     try {
@@ -142,8 +192,10 @@ final class Workloads {
     }
     long start = System.nanoTime();
     for (Node node : nodes) {
-      node.execute("SET statement_timeout = '10min'",
-          "DO $$BEGIN WHILE (SELECT count(*) FROM signal WHERE id >= %d) < %d LOOP PERFORM pg_sleep(0.005); END LOOP; END$$".formatted(first, writers.size()));
+      node.execute(
+          "SET statement_timeout = '10min'",
+          "DO $$BEGIN WHILE (SELECT count(*) FROM signal WHERE id >= %d) < %d LOOP PERFORM pg_sleep(0.005); END LOOP; END$$"
+              .formatted(first, writers.size()));
     }
     if (writers.size() > 1) {
       contender.settle(); // Corrections are part of the work.
@@ -151,18 +203,24 @@ final class Workloads {
     double seconds = (System.nanoTime() - start) / 1e9;
     contender.settle();
     for (String table : mustBeEqual ? tables : new String[0]) {
-      assertThat(nodes.parallelStream().map(node -> node.digest(table)).distinct()).as("%s under %s", table, contender.name).hasSize(1);
+      assertThat(nodes.parallelStream().map(node -> node.digest(table)).distinct())
+          .as("%s under %s", table, contender.name)
+          .hasSize(1);
     }
     return seconds;
   }
 
   private static Pgbench startPgbench(Node node, int transactions) {
-    return Pgbench.start(node, "-n", "-M", "prepared", "-c", "4", "-t", String.valueOf(transactions / 4));
+    return Pgbench.start(
+        node, "-n", "-M", "prepared", "-c", "4", "-t", String.valueOf(transactions / 4));
   }
 
   private static void signal(String name, List<String> pids) {
     try {
-      Process kill = new ProcessBuilder("sh", "-c", "kill -s " + name + " " + String.join(" ", pids)).inheritIO().start();
+      Process kill =
+          new ProcessBuilder("sh", "-c", "kill -s " + name + " " + String.join(" ", pids))
+              .inheritIO()
+              .start();
       assertThat(kill.onExit().join().exitValue()).isZero();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,12 +1,14 @@
 package dev.hubcap.it.harness;
 
-import java.util.ArrayList;
-import dev.hubcap.cli.embedded.EmbeddedDatabase;
-import java.io.IOException;
-import java.util.List;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hubcap.cli.embedded.EmbeddedDatabase;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
 /** PostgreSQL's own load generator, from the path. */
 public final class Pgbench {
   private final Process process;
@@ -24,7 +26,16 @@ public final class Pgbench {
   }
 
   public static Pgbench start(Node node, String... arguments) {
-    List<String> command = new ArrayList<>(List.of("pgbench", "-h", "127.0.0.1", "-p", "" + node.server().port(), "-U", EmbeddedDatabase.USER));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "pgbench",
+                "-h",
+                "127.0.0.1",
+                "-p",
+                "" + node.server().port(),
+                "-U",
+                EmbeddedDatabase.USER));
     command.addAll(List.of(arguments));
     command.add(node.database());
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
