@@ -110,7 +110,7 @@ final class WindowIndex {
   }
 
   private long home(int hash) {
-    return (hash * 0x9E3779B97F4A7C15L >>> 24) & mask;
+    return ((hash * 0x9E3779B97F4A7C15L) >>> 24) & mask;
   }
 
   private long get(long place) {

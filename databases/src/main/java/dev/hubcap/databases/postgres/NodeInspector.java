@@ -57,7 +57,7 @@ public final class NodeInspector implements AutoCloseable {
 
   /** Gives every row, with a stamp as {@link RowPrint} has it. */
   public void scan(TableVersion table, ObjLongConsumer<Row> sink) {
-    stream(
+    fetch(
         "SELECT %s, t.xmin::text::bigint FROM ONLY %s t"
             .formatted(PrintText.array(table.columnNames()), Sql.name(table.name())),
         row -> Map.entry(Row.ofText((String[]) row.getArray(1).getArray()), row.getLong(2)),
@@ -154,7 +154,7 @@ public final class NodeInspector implements AutoCloseable {
   }
 
   private void stream(String query, Consumer<RowPrint> sink, Object... parameters) {
-    stream(
+    fetch(
         query,
         row ->
             new RowPrint(
@@ -170,7 +170,7 @@ public final class NodeInspector implements AutoCloseable {
   }
 
   /** The wider the results turn out, the fewer are fetched at once. */
-  private <T> void stream(
+  private <T> void fetch(
       String query,
       Session.Reader<T> reader,
       ToLongFunction<T> bytes,

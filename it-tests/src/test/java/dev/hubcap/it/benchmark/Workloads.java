@@ -3,8 +3,8 @@ package dev.hubcap.it.benchmark;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hubcap.it.harness.ClientPrograms;
 import dev.hubcap.it.harness.Node;
-import dev.hubcap.it.harness.Pgbench;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -45,7 +45,7 @@ final class Workloads {
   }
 
   static void prepare(Node node) {
-    Pgbench.start(node, "-i", "-I", "dtGp", "-s", "10").finish();
+    runPgbench(node, "-i", "-I", "dtGp", "-s", "10");
     node.execute(
         "ALTER TABLE pgbench_history ADD id uuid PRIMARY KEY DEFAULT gen_random_uuid()",
         "CREATE TABLE bulk (id bigint PRIMARY KEY, n int, pad text, at timestamptz)",
@@ -83,11 +83,7 @@ final class Workloads {
   /** Transactions a second. */
   double pgbench() {
     return PGBENCH_TRANSACTIONS
-        / drain(
-            List.of(s1),
-            () -> startPgbench(s1, PGBENCH_TRANSACTIONS).finish(),
-            true,
-            PGBENCH_TABLES);
+        / drain(List.of(s1), () -> transact(s1, PGBENCH_TRANSACTIONS), true, PGBENCH_TABLES);
   }
 
   /** Rows a second, each of 1.3 KB with one small column changed. */
@@ -114,7 +110,7 @@ final class Workloads {
         * each
         / drain(
             nodes,
-            () -> nodes.forEach(node -> startPgbench(node, each).finish()),
+            () -> nodes.forEach(node -> transact(node, each)),
             contender.converges(),
             PGBENCH_TABLES);
   }
@@ -122,8 +118,7 @@ final class Workloads {
   /** pgbench's transactions a second on s1 while they are being replicated. */
   double sourceThroughput() {
     Matcher rate =
-        Pattern.compile("tps = ([0-9.]+)")
-            .matcher(Pgbench.start(s1, "-n", "-c", "4", "-T", "6").finish());
+        Pattern.compile("tps = ([0-9.]+)").matcher(runPgbench(s1, "-n", "-c", "4", "-T", "6"));
     assertThat(rate.find()).isTrue();
     drain(List.of(s1), () -> {}, true, PGBENCH_TABLES);
     return Double.parseDouble(rate.group(1));
@@ -210,9 +205,16 @@ final class Workloads {
     return seconds;
   }
 
-  private static Pgbench startPgbench(Node node, int transactions) {
-    return Pgbench.start(
-        node, "-n", "-M", "prepared", "-c", "4", "-t", String.valueOf(transactions / 4));
+  private static void transact(Node node, int transactions) {
+    runPgbench(node, "-n", "-M", "prepared", "-c", "4", "-t", String.valueOf(transactions / 4));
+  }
+
+  private static String runPgbench(Node node, String... arguments) {
+    try {
+      return ClientPrograms.finish(ClientPrograms.start("pgbench", node, arguments));
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static void signal(String name, List<String> pids) {

@@ -40,11 +40,10 @@ final class Expression {
   private static final CelOptions OPTIONS =
       CelOptions.current()
           .enableHeterogeneousNumericComparisons(true)
-          .evaluateCanonicalTypesToNativeValues(true)
           .comprehensionMaxIterations(100_000)
           .build();
   private static final CelRuntime RUNTIME =
-      CelRuntimeFactory.standardCelRuntimeBuilder()
+      CelRuntimeFactory.plannerRuntimeBuilder()
           .setOptions(OPTIONS)
           .addLibraries(CelExtensions.strings(), CelExtensions.math())
           .build();
@@ -177,7 +176,7 @@ final class Expression {
             .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
             .addLibraries(CelExtensions.strings(), CelExtensions.math())
             // A column may be called type or list, as CEL's own identifiers are.
-            .setStandardEnvironmentEnabled(false)
+
             .setStandardDeclarations(
                 CelStandardDeclarations.newBuilder()
                     .filterIdentifiers(own -> !declared.containsKey(own.identDecl().name()))
