@@ -137,7 +137,7 @@ class InitIT {
 
   @Test
   @Order(5)
-  void narrowingItLeavesEachNodeItsRows() {
+  void narrowingItLeavesEachNodeItsRowsWhichKeepThenTrusts() {
     assertThat(cluster.settings(NARROW).hubcap("init").succeeded().out())
         .contains("s1: stop replicating", "other.t");
     hub.execute("INSERT INTO other.t VALUES (3)");
@@ -147,6 +147,12 @@ class InitIT {
     assertThat(hub.rows("other.t")).containsExactly("(1)", "(2)", "(3)");
     assertThat(s1.rows("other.t")).containsExactly("(1)", "(2)", "(4)");
     cluster.settings("").hubcap("init").failed(1, "s1: table other.t already has other rows");
+
+    cluster.hubcap("instantiate", "s1", "--existing", "keep").succeeded();
+    hub.execute("DELETE FROM other.t WHERE column1 = 1");
+    cluster.settle();
+    assertThat(s1.rows("other.t")).containsExactly("(2)", "(4)");
+    assertThat(hub.rows("other.t")).containsExactly("(2)", "(3)");
   }
 
   private Connection holding(String sql) throws SQLException {

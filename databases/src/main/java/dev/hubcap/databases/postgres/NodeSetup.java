@@ -17,11 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class NodeSetup implements AutoCloseable {
   private static final int OLDEST_VERSION = 14;
   private static final long INIT_LOCK = 0x6875_6263_6170L; // "hubcap"
-  private static final String FED_COLUMNS =
-      "SELECT DISTINCT seqid::regclass::text, attname, step FROM hubcap.sequence JOIN hubcap.sequence_column USING (seqid)"
-          + " JOIN pg_attribute ON attrelid = relid AND attnum = column_number"
-          + " WHERE attgenerated = '' AND atttypid = ANY ('{int2,int4,int8}'::regtype[]) AND relid = "
-          + Catalog.OID_BY_NAME;
 
   private final NodeAddress address;
   private final String deployment;
@@ -157,33 +152,8 @@ public final class NodeSetup implements AutoCloseable {
    * own sequence may never have given them.
    */
   public void makeRoomForKeys(TableCopy table, NodeSetup hub, List<NodeSetup> nodes) {
-    TableVersion target = table.target();
-    if (!catalog.exists(target.name())) {
-      return;
-    }
-    int[] places = target.placesOf(table.source());
-    for (List<String> fed :
-        hub.session.query(
-            FED_COLUMNS,
-            row -> List.of(row.getString(1), row.getString(2), row.getString(3)),
-            table.source().name().schema(),
-            table.source().name().table())) {
-      int place = places[table.source().columnNames().indexOf(fed.get(1))];
-      if (place >= 0) {
-        BigDecimal step = new BigDecimal(fed.get(2));
-        BigDecimal last =
-            session
-                .first(
-                    "SELECT coalesce(%s(%s), 0) FROM ONLY %s"
-                        .formatted(
-                            step.signum() > 0 ? "max" : "min",
-                            Sql.name(target.columnNames().get(place)),
-                            Sql.name(target.name())),
-                    row -> row.getBigDecimal(1))
-                .orElseThrow();
-        nodes.forEach(node -> node.followSequence(fed.get(0), last.add(step)));
-      }
-    }
+    SpokeKeys.nextFree(hub.session, session, table)
+        .forEach(next -> nodes.forEach(node -> node.followSequence(next.sequence(), next.value())));
   }
 
   private void followSequence(String name, BigDecimal nextFree) {
