@@ -41,8 +41,8 @@ final class DeparsedSql {
   }
 
   static boolean same(@Nullable String one, @Nullable String other) {
-    return one == null || other == null
-        ? one == null && other == null
+    return (one == null || other == null)
+        ? (one == null && other == null)
         : canonical(one).equals(canonical(other));
   }
 

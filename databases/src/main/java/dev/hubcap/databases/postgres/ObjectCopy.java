@@ -69,8 +69,6 @@ final class ObjectCopy {
 
   private void copy(boolean afterTables) {
     ObjectReplay replay = ObjectReplay.forCopy(objects);
-    Set<String> known =
-        new HashSet<>(spoke.texts("SELECT unnest(revisions) FROM hubcap.known_object"));
     List<ObjectStep> due =
         steps.stream()
             .filter(listed -> listed.afterTables() == afterTables)
