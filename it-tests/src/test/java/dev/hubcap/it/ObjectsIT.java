@@ -88,6 +88,7 @@ class ObjectsIT {
     private final String app = cluster.name() + "_app";
     private String missingRoles;
     private String differentObject;
+    private String leftOut;
     private List<String> atHub;
     private List<String> copied;
 
@@ -95,6 +96,7 @@ class ObjectsIT {
     void copyTheHub() {
       ObjectScripts.createRoles(cluster);
       ObjectScripts.run(hub, "create");
+      hub.execute("CREATE OPERATOR !== (function = int4ne, leftarg = int, rightarg = int)");
       hub.execute(
           "CREATE ROLE %1$s; CREATE SCHEMA app AUTHORIZATION %1$s; GRANT CREATE ON SCHEMA public TO %1$s; SET ROLE %1$s"
               .formatted(app),
@@ -123,7 +125,7 @@ class ObjectsIT {
           "ALTER VIEW databases OWNER TO %1$s; ALTER FUNCTION rate OWNER TO %1$s".formatted(app));
       differentObject = cluster.hubcap("init").err();
       s1.execute("DROP FUNCTION rate");
-      cluster.hubcap("init").succeeded();
+      leftOut = cluster.hubcap("init").succeeded().err();
       atHub = dump(hub);
       copied = dump(s1);
     }
@@ -137,6 +139,7 @@ class ObjectsIT {
     void theFirstCopyCarriesEachKindAndSaysWhatStandsInItsWay() {
       assertThat(missingRoles).contains("CREATE ROLE " + app + ";", "TO " + user(s1) + ";");
       assertThat(differentObject).contains("defines the routine public.rate() differently");
+      assertThat(leftOut).contains("not copied: operator public.!==(integer,integer)");
       assertThat(copied).containsExactlyInAnyOrderElementsOf(atHub);
       cluster.assertEqualTo(hub, "kinds.item", "kinds.audit", "kinds.moods");
 
@@ -168,7 +171,7 @@ class ObjectsIT {
       assertThat(
               Warnings.of(
                   hub,
-                  "CREATE SCHEMA scratch; CREATE TABLE scratch.t (n int); CREATE VIEW scratch.v AS TABLE scratch.t",
+                  "CREATE SCHEMA IF NOT EXISTS scratch; CREATE TABLE scratch.t (n int); CREATE VIEW scratch.v AS TABLE scratch.t",
                   "GRANT SELECT ON scratch.t TO PUBLIC; CREATE TEMP VIEW passing AS SELECT 1",
                   "BEGIN; CREATE VIEW undone AS SELECT 1; ROLLBACK"))
           .isEmpty();
@@ -193,6 +196,14 @@ class ObjectsIT {
               s1.query(
                   "SELECT to_regnamespace('scratch'), to_regclass('undone'), tgenabled FROM pg_trigger WHERE tgname = 'checked'"))
           .containsExactly("null|null|O");
+    }
+
+    @Test
+    void initCopiesWhatTheHubHasNewlyTakenIn() {
+      hub.execute("CREATE SCHEMA IF NOT EXISTS scratch; CREATE VIEW scratch.moved AS SELECT 7");
+      assertThat(Warnings.of(hub, "ALTER VIEW scratch.moved SET SCHEMA public")).hasSize(1);
+      cluster.hubcap("init").succeeded();
+      cluster.assertEverywhere("moved", "(7)");
     }
 
     @Test
