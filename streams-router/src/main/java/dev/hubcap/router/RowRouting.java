@@ -57,16 +57,20 @@ final class RowRouting {
       RoutedTable table = agreement.window.table(change.table());
       if (agreement.shares.coversOwn(dispatch.origin(), table)) {
         addByRules(table, change);
-      } else if (dispatch.userTag() != null) {
-        continue; // No rule sends this table under the tag.
-      } else if (table.version.isBag()) {
-        dispatch.toOthers(change);
-      } else {
-        add(table, change.before(), change.after());
+      } else if (dispatch.userTag() == null) {
+        addAsItIs(table, change);
       }
     }
     nets.values().forEach(this::settle);
     nets.clear();
+  }
+
+  private void addAsItIs(RoutedTable table, Change.RowChange change) {
+    if (table.version.isBag()) {
+      agreement.dispatch.toOthers(change);
+    } else {
+      add(table, change.before(), change.after());
+    }
   }
 
   /** Screening has seen to it that no rule fails here, and that the window has the hub's rows. */
