@@ -154,9 +154,12 @@ final class ReportHandling {
     Member origin = dispatch.origin();
     // Once the hub has parked a change to the row, its misses may come of that and not of drift.
     boolean everParked = entry.isParkedAt(origin) || entry.link(origin).unsettled > 0;
+    // Nor does the hub vouch for a table of which it keeps some changes to itself.
+    boolean skipsAtHub = origin.isHub() && agreement.shares.coversOwn(origin, table);
     if (origin.isHub()
         && entry.provisional
         && !everParked
+        && !skipsAtHub
         && agreement.follows(ProtocolRule.TRUST_THE_HUB)) {
       trustTheHub(entry, table, miss.found(), miss.wanted());
     } else if (agreement.follows(ProtocolRule.ANSWER_MISSES)) {

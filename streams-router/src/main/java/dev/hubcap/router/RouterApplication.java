@@ -1,5 +1,7 @@
 package dev.hubcap.router;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.registry.RegistryUnavailableException;
@@ -8,7 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -45,14 +47,17 @@ public final class RouterApplication implements AutoCloseable {
       Path stateDir,
       String instanceId,
       Consumer<Throwable> onFailure) {
-    CompletableFuture<KafkaStreams> started = new CompletableFuture<>();
+    AtomicReference<KafkaStreams> started = new AtomicReference<>();
     KafkaStreams streams =
         new KafkaStreams(
             RouterTopology.build(
                 topics,
                 registry,
                 rules,
-                () -> started.thenAcceptAsync(RouterApplication::renewTask)),
+                () ->
+                    new Thread(
+                            () -> renewTask(requireNonNull(started.get())), "hubcap-router-renewal")
+                        .start()),
             settings(topics, kafka, stateDir, instanceId));
     streams.setUncaughtExceptionHandler(
         failure -> {
@@ -68,7 +73,7 @@ public final class RouterApplication implements AutoCloseable {
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
     streams.start();
-    started.complete(streams);
+    started.set(streams);
     return new RouterApplication(streams);
   }
 

@@ -87,7 +87,7 @@ final class RowRouting {
       addToBag(own, change, WholeRows.ofBag(agreement.window, sending, sent));
       return;
     }
-    if (sending.table().hidesColumns()) {
+    if (sending.table().hidesColumns() || sent.entering() != null) {
       addWhole(known, sent);
     } else {
       add(known, sent.before(), sent.after());
@@ -129,8 +129,13 @@ final class RowRouting {
             : earlier.after == null
                 ? null
                 : WholeRows.of(table, earlier.table, earlier.after, Map.of(), entry.row);
-    Row before =
-        sent.before() == null ? null : WholeRows.of(table, known, sent.before(), Map.of(), base);
+    // A key that changes on the way in is a new row, whatever the hub has under the old one.
+    Row entering = sent.entering();
+    Row was =
+        entering != null && base != null && known.windowKeyOf(entering).equals(windowKey)
+            ? entering
+            : sent.before();
+    Row before = was == null ? null : WholeRows.of(table, known, was, Map.of(), base);
     Row after =
         sent.after() == null
             ? null

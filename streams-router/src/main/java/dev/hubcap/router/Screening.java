@@ -134,7 +134,7 @@ final class Screening {
       Shares.Sending sending = shares.sending(origin, own);
       SentTable.Sent sent = sending.table().send(row.before(), row.after(), piece.userTag());
       RoutedTable known = sending.known();
-      boolean whole = !sending.table().hidesColumns();
+      boolean whole = !sending.table().hidesColumns() && (sent == null || sent.entering() == null);
       routed =
           sent != null && whole
               ? new Change.RowChange(known.id, sent.before(), sent.after())

@@ -75,6 +75,16 @@ final class Shares {
     waiting = false;
   }
 
+  /** Takes a table as DDL has left it, so that its rules outlast a later rename. */
+  void bind(RoutedTable table) {
+    RuleBook next = empty ? book : book.alsoBoundTo(table.version);
+    if (!next.equals(book)) {
+      book = next;
+      disk.replace(IN_FORCE, next.toJson().getBytes(UTF_8));
+      nodes.clear();
+    }
+  }
+
   /** Of the rules that were last given. */
   String digest() {
     return digest;

@@ -110,6 +110,7 @@ final class TransactionRouting {
         beginSweep(origin, true);
       }
     } else if (change instanceof Change.Ddl ddl) {
+      ddl.steps().forEach(step -> agreement.shares.bind(window.table(step.table())));
       ddl.steps().stream()
           .filter(Change.DdlStep::drops)
           .forEach(

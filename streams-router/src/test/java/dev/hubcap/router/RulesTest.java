@@ -153,6 +153,79 @@ class RulesTest {
   }
 
   @Test
+  void soItDoesForATableThatIsMadeLater() {
+    FlowRule later =
+        new FlowRule(
+            "rule",
+            "public.later*",
+            null,
+            null,
+            null,
+            List.of(),
+            null,
+            dropA().columns(),
+            FlowRule.Renames.NONE);
+    use(List.of(), List.of(later));
+    TableVersion made = bench.dictionary.version(bench.table("later", Equality.EXACT, "a"));
+    bench.commit(
+        "hub",
+        1,
+        new Change.Ddl(
+            "CREATE TABLE",
+            List.of(new Change.DdlStep(bench.dictionary.register(made), false, ""))));
+    bench.restart();
+    int renamed =
+        bench.dictionary.register(
+            new TableVersion(
+                made.id(), new TableName("other", "name"), made.columns(), made.key()));
+    bench.commit("hub", 2, new Change.RowChange(renamed, null, row("1", "secret")));
+
+    assertThat(((Change.RowChange) bench.last("s1")).after()).isEqualTo(row("1"));
+  }
+
+  @Test
+  void aRowThatComesIntoWhatIsSentIsAnUpdateIfTheHubHasIt() {
+    use(List.of(where("a == 'final'")), List.of());
+    bench.commit(
+        "s1",
+        1,
+        new Change.RowChange(bench.item, row("1", "draft", "0"), row("1", "final", "0")),
+        new Change.RowChange(bench.item, row("2", "draft", "0"), row("2", "final", "0")));
+    answer(row("1", "draft", "0"), null, "1");
+    answer(null, null, "2");
+    bench.mark("hub");
+
+    assertThat(bench.changes("s2"))
+        .extracting(change -> ((Change.RowChange) change).before())
+        .containsExactly(row("1", "draft", "0"), null);
+    assertThat(bench.conflicts()).isEmpty();
+  }
+
+  @Test
+  void aRowThatTheHubHasPurgedComesBackAndIsNotDeletedEverywhere() {
+    RuleBook.Entry purging =
+        new RuleBook.Entry(
+            Map.of(),
+            List.of(rule(null, null, List.of(Operation.DELETE), FlowRule.Columns.NONE)),
+            List.of());
+    bench.router.command(
+        new RouterCommand.UseRules(new RuleBook("hub", Map.of("hub", purging), List.of()).toJson()),
+        0);
+    bench.commit("hub", 1, new Change.RowChange(bench.item, row("1", "0", "0"), null));
+    bench.commit(
+        "s1", 2, new Change.RowChange(bench.item, row("1", "0", "0"), row("1", "s1", "0")));
+    bench.commit(
+        "hub",
+        3,
+        new Change.RowReport(
+            Change.Reason.MISSED, bench.item, row("1"), null, row("1", "s1", "0"), 1));
+
+    assertThat(bench.changes("s2")).hasSize(1);
+    assertThat(bench.last("hub"))
+        .isEqualTo(new Change.Correction(bench.item, row("1"), null, row("1", "s1", "0")));
+  }
+
+  @Test
   void aLargeTransactionOnWhichARuleFailsIsKeptWholeFromThatNodeAlone() {
     use(List.of(), List.of(where(FAILS_ON_ID_BAD)));
     bench.large("hub", null, "1", "2", "bad").forEach(bench.router::accept);

@@ -62,6 +62,7 @@ public final class Initializer {
     starting.until(() -> Optional.of(connectors.names()), () -> Host.NOT_RUNNING);
     RouterState known = router.state(starting);
     survey.nodes().forEach(node -> requireSameHistory(node, known));
+    RuleSetup.requireAllMembers(deployment, known);
     connectors.removeDeparted(known, progress);
     TopicSetup.ensureOfNodes(
         deployment,

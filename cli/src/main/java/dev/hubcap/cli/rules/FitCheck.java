@@ -9,6 +9,7 @@ import dev.hubcap.router.conflict.TableGlob;
 import dev.hubcap.router.rules.FlowRule;
 import dev.hubcap.router.rules.Operation;
 import dev.hubcap.router.rules.RuleBook;
+import dev.hubcap.router.rules.SentTable;
 import dev.hubcap.router.rules.SpokeRules;
 import dev.hubcap.schemas.RuleException;
 import dev.hubcap.schemas.TableName;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +49,11 @@ final class FitCheck {
     SpokeRules rules = new SpokeRules(book, node);
     boolean isHub = node.equals(book.hub());
     rules.all().forEach(rule -> checkNames(node, rule, rules.isInbound(rule)));
+    Set<TableName> partitions =
+        tables.stream()
+            .filter(table -> table.root() != null)
+            .map(table -> table.version().name())
+            .collect(Collectors.toSet());
     Map<TableName, TableName> taken = new HashMap<>();
     for (TableVersion table :
         Stream.concat(tables.stream().map(SelectedTable::version), Stream.of(TableVersion.EVENTS))
@@ -57,7 +64,7 @@ final class FitCheck {
           continue;
         }
         if (rules.covers(table)) {
-          checkSending(node, rules, own);
+          checkSending(node, rules, own, partitions.contains(table.name()));
         }
         TableName twin = taken.putIfAbsent(own.name(), table.name());
         if (twin != null) {
@@ -87,16 +94,22 @@ final class FitCheck {
     return view.isAbsent() ? null : view.version();
   }
 
-  private void checkSending(String node, SpokeRules rules, TableVersion own) {
-    if (rules.sent(own).hidesColumns()
-        && own.isBag()
-        && !(rules.withholds(Operation.UPDATE, own, null)
-            && rules.withholds(Operation.DELETE, own, null))) {
+  private void checkSending(String node, SpokeRules rules, TableVersion own, boolean isPartition) {
+    SentTable sent = rules.sent(own);
+    if (!sent.unsendable().stream().allMatch(operation -> rules.withholds(operation, own, null))) {
       report(
           node,
-          "%s has no key, so a row that is changed without all its columns could not be found"
+          "%s has no key, and the spoke does not have its columns as the hub does"
               .formatted(own.name()),
-          "Give the table a key, or add a send rule with skip: [update, delete].");
+          sent.advice());
+    } else if (isPartition
+        && sent.hidesColumns()
+        && !rules.withholds(Operation.DELETE, own, null)) {
+      report(
+          node,
+          "%s is a partition, and a row that moved out of it would lose the values that the spoke does not see"
+              .formatted(own.name()),
+          "Add a send rule with skip: [delete].");
     }
   }
 

@@ -3,10 +3,12 @@ package dev.hubcap.cli.rules;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.operations.Survey;
 import dev.hubcap.cli.operations.Text;
+import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.databases.postgres.Problem;
 import dev.hubcap.databases.postgres.SelectedTable;
 import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.RouterState;
 import java.io.PrintWriter;
@@ -51,6 +53,17 @@ public final class RuleSetup {
             deployment.rules().isEmpty()
                 ? List.of()
                 : SelectedTable.replicatedAt(Endpoints.of(deployment.hub()))));
+  }
+
+  /** The rules are given whole, so a spoke that the file leaves out would be sent everything. */
+  public static void requireAllMembers(Deployment deployment, RouterState router) {
+    for (MemberState member : router.members()) {
+      if (!router.rules().isEmpty() && !member.left() && deployment.node(member.node()).isEmpty()) {
+        throw CommandException.failed(
+            "Node %1$s is no longer in the file, and would lose its rules. Put it back and use --except %1$s, or run hubcap remove %1$s."
+                .formatted(member.node()));
+      }
+    }
   }
 
   /** What to tell a user whose file has other rules than the router. */

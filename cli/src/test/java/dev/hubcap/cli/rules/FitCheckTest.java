@@ -69,7 +69,8 @@ class FitCheckTest {
       receive: [{ table: public.staff, drop-columns: [id] }] # Column id of public.staff is part of the key
       receive: [{ table: public.staff, add-columns: { name: "'x'" } }] # two columns named name
       receive: [{ table: public.staff, rename-table: log }] # both public.staff and public.log the name public.log
-      receive: [{ table: public.log, drop-columns: [salary] }] # add a send rule with skip: [update, delete]
+      receive: [{ table: public.log, drop-columns: [salary] }] # add a send rule with skip: [insert, update, delete]
+      receive: [{ table: "*.*", drop-columns: [salary] }], send: [{ table: public.log, skip: [all] }] # public.y2026 is a partition, and a row that moved
       receive: [{ table: public.sales*, where: "id > 1" }] # not for both it and its partition public.y2026
       receive: [{ table: public.staff, transformer: a.B, jar: none.jar, columns: [name] }] # there is no such file
       receive: [{ event: a, where: "name == 'x'" }] # the columns are event, payload
@@ -87,7 +88,7 @@ class FitCheckTest {
                 """
         receive: [{ table: public.staff, where: "id == node.store", mask: { name: "name.substring(1)" } },
             { table: public.log, drop-columns: [salary] }, { table: later.*, skip: [all] }],
-            send: [{ table: public.log, skip: [update, delete] }, { table: public.staff, add-columns: { salary: "0" } }, { tag: "80" }]
+            send: [{ table: public.log, skip: [insert, update, delete] }, { table: public.staff, add-columns: { salary: "0" } }, { tag: "80" }]
         """
                     .strip()))
         .isEmpty();

@@ -14,7 +14,7 @@ import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 
 /** Hubcap and its peers, one after the other. docs/performance.md says how to run it. */
@@ -82,9 +82,9 @@ class SpeedBenchmark {
   /** The first run is not counted, since it compiles Java and fills caches. */
   private void repeat(Contender contender, String measure, DoubleSupplier workload) {
     if (ONLY.matcher(measure).find()) {
-      workload.getAsDouble();
-      IntStream.range(0, RUNS)
-          .forEach(run -> figures.add(measure, contender.name, workload.getAsDouble()));
+      DoubleStream.generate(workload).limit(1 + RUNS).boxed().toList().stream()
+          .skip(1)
+          .forEach(value -> figures.add(measure, contender.name, value));
     }
   }
 

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.UnreadableRecordException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -72,6 +73,18 @@ public record RuleBook(String hub, Map<String, Entry> nodes, List<TableVersion> 
         hubTables.stream()
             .filter(table -> naming.stream().anyMatch(rule -> rule.matches(table.name())))
             .toList());
+  }
+
+  /** The same with a table that has been made since, or with the columns that one has gained. */
+  public RuleBook alsoBoundTo(TableVersion table) {
+    List<TableVersion> more = new ArrayList<>(bound);
+    int place = bound.stream().map(TableVersion::id).toList().indexOf(table.id());
+    if (place >= 0) {
+      more.set(place, bound.get(place).with(table.columns()));
+    } else if (!table.columns().isEmpty()) {
+      more.addAll(boundTo(List.of(table)).bound());
+    }
+    return new RuleBook(hub, nodes, more);
   }
 
   Entry of(String node) {

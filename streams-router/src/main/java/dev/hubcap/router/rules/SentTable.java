@@ -5,9 +5,11 @@ import dev.hubcap.schemas.RuleException;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.Tag;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -25,6 +27,7 @@ public final class SentTable {
   private final int[] knownPlaces;
   private final int[] derivedPlaces;
   private final boolean hidesColumns;
+  private final Set<Operation> unsendable = EnumSet.noneOf(Operation.class);
 
   /**
    * What goes out of a change, in the {@link #known} version.
@@ -32,12 +35,15 @@ public final class SentTable {
    * @param computed values for the hub's columns, by their ids
    * @param wroteDerived whether the change gave a masked or added column a value, which goes
    *     nowhere
+   * @param entering the row before an update that brings it into what is sent. That is an insert,
+   *     unless the hub has the row
    */
   public record Sent(
       @Nullable Row before,
       @Nullable Row after,
       Map<String, @Nullable String> computed,
-      boolean wroteDerived) {}
+      boolean wroteDerived,
+      @Nullable Row entering) {}
 
   SentTable(SpokeRules rules, TableVersion own, Scope scope) {
     this.rules = rules;
@@ -76,6 +82,33 @@ public final class SentTable {
             || (own.isBag()
                 ? scope.bound().columnNames().stream().anyMatch(named::contains)
                 : !named.isEmpty());
+    boolean tellsAll =
+        derivedPlaces.length == 0
+            && known
+                .with(rewrites.columns())
+                .columnIds()
+                .containsAll(
+                    scope.bound().keeping(column -> named.contains(column.name())).columnIds());
+    if (own.isBag() && (hidesColumns || !tellsAll)) {
+      unsendable.addAll(List.of(Operation.UPDATE, Operation.DELETE));
+    }
+    if (own.isBag() && !tellsAll) {
+      unsendable.add(Operation.INSERT);
+    }
+  }
+
+  /**
+   * What cannot go out of a table with no key, since the hub cannot be asked for the rest of its
+   * rows.
+   */
+  public Set<Operation> unsendable() {
+    return unsendable;
+  }
+
+  /** The way out of that. */
+  public String advice() {
+    return "Give the table a key, or add a send rule with skip: %s."
+        .formatted(unsendable.toString().toLowerCase(Locale.ROOT));
   }
 
   /** The columns whose values are the hub's, under the hub's names. */
@@ -101,16 +134,17 @@ public final class SentTable {
     if (!rules.sendsUnder(userTag, scope) || skips(before, after, userTag)) {
       return null;
     }
+    Row unfiltered = before;
     before = filter.select(before);
     after = filter.select(after);
     // An update that takes a row into or out of what is sent is an insert or a delete.
     if ((before == null && after == null) || skips(before, after, userTag)) {
       return null;
     }
-    if (known.isBag() && hidesColumns && before != null) {
+    if (unsendable.contains(Operation.of(before, after))) {
       throw new RuleException(
-          "%s has no key, so a row that was changed without all its columns cannot be found. Give the table a key, or add a send rule with skip: [update, delete]."
-              .formatted(known.name()),
+          "%s has no key, and the spoke does not have its columns as the hub does. %s"
+              .formatted(known.name(), advice()),
           null);
     }
     return new Sent(
@@ -123,7 +157,10 @@ public final class SentTable {
                     place ->
                         ownBefore == null
                             ? ownAfter.value(place) != null
-                            : !ownAfter.sameAt(place, ownBefore)));
+                            : !ownAfter.sameAt(place, ownBefore)),
+        before == null && unfiltered != null && !known.isBag()
+            ? unfiltered.select(knownPlaces)
+            : null);
   }
 
   /** Whether the spoke's row is its own affair: outside what it sends, or never sent. */

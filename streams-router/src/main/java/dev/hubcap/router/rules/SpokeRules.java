@@ -57,8 +57,8 @@ public final class SpokeRules {
       outbound.addAll(hubSkips);
     } else {
       hub.send().stream()
-          .filter(rule -> !rule.equals(rule.onlySkip()) || rule.skipsAll())
-          .forEach(rule -> inbound.add(rule.skipsAll() ? rule : rule.withoutSkip()));
+          .filter(rule -> !rule.equals(rule.onlySkip()) || holdsForAnyOrigin(rule))
+          .forEach(rule -> inbound.add(holdsForAnyOrigin(rule) ? rule : rule.withoutSkip()));
       inbound.addAll(own.receive());
       outbound.addAll(own.send());
       outbound.addAll(hub.receive());
@@ -194,6 +194,10 @@ public final class SpokeRules {
                     && rule.holdsUnder(userTag)
                     && rule.when() == null
                     && rule.event() == null);
+  }
+
+  private static boolean holdsForAnyOrigin(FlowRule ofHub) {
+    return ofHub.skipsAll() || (ofHub.event() != null && ofHub.tag() == null);
   }
 
   private static Optional<TableReshape> inboundReshape(FlowRule rule) {

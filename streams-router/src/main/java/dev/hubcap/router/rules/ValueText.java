@@ -9,7 +9,6 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Objects;
@@ -104,9 +103,8 @@ final class ValueText {
     }
     long unit = (long) Math.pow(10, 9 - digits);
     Instant rounded =
-        instant
-            .truncatedTo(ChronoUnit.SECONDS)
-            .plusNanos((instant.getNano() + unit / 2) / unit * unit);
+        Instant.ofEpochSecond(
+            instant.getEpochSecond(), (instant.getNano() + unit / 2) / unit * unit);
     return DateTimeFormatter.ISO_LOCAL_DATE_TIME
             .format(LocalDateTime.ofInstant(rounded, ZoneOffset.UTC))
             .replace('T', ' ')
