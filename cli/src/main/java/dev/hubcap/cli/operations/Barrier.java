@@ -7,12 +7,10 @@ import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Connectors;
 import dev.hubcap.cli.pipeline.Deadline;
-import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.Stage;
 import dev.hubcap.cli.pipeline.StageState;
 import dev.hubcap.cli.pipeline.StageStatus;
-import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.postgres.NodeMonitor;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterState;
@@ -23,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Waits until all that some nodes had committed is applied on others. A heartbeat goes through each
@@ -58,15 +55,17 @@ public final class Barrier {
    * fresh corrections would never end, and by then those for earlier commits have had their rounds.
    */
   public void settle(List<NodeSettings> nodes) {
-    RouterState before = pass(nodes, nodes);
-    for (int roundsUnderLoad = 0; roundsUnderLoad < ROUNDS_UNDER_LOAD; ) {
-      RouterState after = pass(nodes, nodes);
-      if (after.answers() == before.answers()) {
-        return;
+    try (NodeSessions sessions = new NodeSessions(deployment)) {
+      RouterState before = pass(sessions, nodes, nodes);
+      for (int roundsUnderLoad = 0; roundsUnderLoad < ROUNDS_UNDER_LOAD; ) {
+        RouterState after = pass(sessions, nodes, nodes);
+        if (after.answers() == before.answers()) {
+          return;
+        }
+        deadline.require("Corrections are still going out.");
+        roundsUnderLoad += captured(after) > captured(before) ? 1 : 0;
+        before = after;
       }
-      deadline.require("Corrections are still going out.");
-      roundsUnderLoad += captured(after) > captured(before) ? 1 : 0;
-      before = after;
     }
   }
 
@@ -76,18 +75,28 @@ public final class Barrier {
 
   /** Returns the router's state as it was when it had routed all of that. */
   public RouterState pass(List<NodeSettings> origins, List<NodeSettings> targets) {
+    try (NodeSessions sessions = new NodeSessions(deployment)) {
+      return pass(sessions, origins, targets);
+    }
+  }
+
+  private RouterState pass(
+      NodeSessions sessions, List<NodeSettings> origins, List<NodeSettings> targets) {
     Map<String, Long> heartbeats = new LinkedHashMap<>();
     for (NodeSettings origin : origins) {
-      try (NodeMonitor node = connect(origin)) {
-        heartbeats.put(origin.name(), node.heartbeat());
-      }
+      heartbeats.put(
+          origin.name(),
+          deadline.until(
+              () -> Optional.of(sessions.ask(origin, NodeMonitor::heartbeat)), () -> ""));
     }
     RouterState reported = router.state(deadline);
     for (Map.Entry<String, Long> heartbeat : heartbeats.entrySet()) {
-      reported = awaitRouted(heartbeat.getKey(), heartbeat.getValue());
+      if (!hasRouted(member(reported, heartbeat.getKey()), heartbeat.getValue())) {
+        reported = awaitRouted(heartbeat.getKey(), heartbeat.getValue());
+      }
     }
     for (NodeSettings target : targets) {
-      awaitApplied(target, member(reported, target.name()).lastSent());
+      awaitApplied(sessions, target, member(reported, target.name()).lastSent());
     }
     return reported;
   }
@@ -97,7 +106,7 @@ public final class Barrier {
     return router.until(
         state -> {
           MemberState member = member(state, origin);
-          if (member.routed() >= position && !member.left()) {
+          if (hasRouted(member, position)) {
             return true;
           }
           requireMoving(Stage.PROPAGATION, origin, StageStatus.ofPropagation(state, member));
@@ -113,30 +122,21 @@ public final class Barrier {
                 .formatted(origin, requireNonNull(late.get())));
   }
 
-  private void awaitApplied(NodeSettings target, long scn) {
+  private static boolean hasRouted(MemberState origin, long position) {
+    return origin.routed() >= position && !origin.left();
+  }
+
+  private void awaitApplied(NodeSessions sessions, NodeSettings target, long scn) {
     AtomicReference<String> late = new AtomicReference<>("");
-    AtomicReference<@Nullable NodeMonitor> open = new AtomicReference<>();
-    try {
-      deadline.untilTrue(
-          () -> {
-            NodeMonitor node = open.getAndSet(null);
-            node = node == null ? connect(target) : node;
-            try {
-              boolean reached = node.progress().scn() >= scn;
-              open.set(node);
-              if (!reached) {
-                late.set(checkConnector(Stage.APPLY, target.name(), requireNonNull(late.get())));
-              }
-              return reached;
-            } catch (NodeException e) {
-              node.close();
-              throw e;
-            }
-          },
-          () -> "Node %s has not yet applied SCN %d. %s".formatted(target.name(), scn, late.get()));
-    } finally {
-      Optional.ofNullable(open.get()).ifPresent(NodeMonitor::close);
-    }
+    deadline.untilTrue(
+        () -> {
+          boolean reached = sessions.ask(target, NodeMonitor::progress).scn() >= scn;
+          if (!reached) {
+            late.set(checkConnector(Stage.APPLY, target.name(), requireNonNull(late.get())));
+          }
+          return reached;
+        },
+        () -> "Node %s has not yet applied SCN %d. %s".formatted(target.name(), scn, late.get()));
   }
 
   private String checkConnector(Stage stage, String node, String lastWord) {
@@ -173,12 +173,6 @@ public final class Barrier {
             node,
             state,
             state == StageState.PAUSED ? ": hubcap resume %s %s".formatted(stage, node) : ".");
-  }
-
-  private NodeMonitor connect(NodeSettings node) {
-    return deadline.until(
-        () -> Optional.of(NodeMonitor.open(Endpoints.of(node), deployment.name(), "wait")),
-        () -> "");
   }
 
   private static MemberState member(RouterState state, String node) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.UnreadableRecordException;
-import dev.hubcap.schemas.records.RecordFormat;
 import dev.hubcap.schemas.records.RoutedRecord;
 import dev.hubcap.schemas.records.RouterState;
 import dev.hubcap.schemas.records.WireCodec;
@@ -33,6 +32,8 @@ public final class TopicReader implements AutoCloseable {
 
   private final Deployment deployment;
   private final SchemaRegistry registry;
+  private final WireCodec<RouterState> states;
+  private final WireCodec<RoutedRecord> routed;
   private final KafkaConsumer<byte[], byte[]> consumer;
 
   /** A record with the time at which it was written. */
@@ -42,6 +43,8 @@ public final class TopicReader implements AutoCloseable {
     this.deployment = deployment;
     this.registry =
         new RestSchemaRegistry(List.of(Endpoints.http(deployment)), Duration.ofSeconds(1));
+    this.states = new WireCodec<>(RouterState.FORMAT, registry);
+    this.routed = new WireCodec<>(RoutedRecord.FORMAT, registry);
     this.consumer = newConsumer(deployment, "earliest");
   }
 
@@ -66,7 +69,7 @@ public final class TopicReader implements AutoCloseable {
         List<ConsumerRecord<byte[], byte[]>> records =
             fetch(status, Math.max(0, end - back), end, Integer.MAX_VALUE);
         if (!records.isEmpty()) {
-          return Optional.of(decode(RouterState.FORMAT, records.get(records.size() - 1)));
+          return Optional.of(decode(states, records.get(records.size() - 1)));
         }
         if (back >= end) {
           return Optional.empty();
@@ -81,7 +84,7 @@ public final class TopicReader implements AutoCloseable {
   public List<Read<RoutedRecord>> routed(String topic, long offset, int most) {
     TopicPartition partition = new TopicPartition(topic, 0);
     return fetch(partition, offset, endOf(partition), most).stream()
-        .map(record -> decode(RoutedRecord.FORMAT, record))
+        .map(record -> decode(routed, record))
         .toList();
   }
 
@@ -91,7 +94,7 @@ public final class TopicReader implements AutoCloseable {
     long end = endOf(partition);
     for (long next = offset; next < end; ) {
       List<ConsumerRecord<byte[], byte[]>> some = fetch(partition, next, end, FEW_RECORDS);
-      some.forEach(record -> reader.accept(decode(RoutedRecord.FORMAT, record).value()));
+      some.forEach(record -> reader.accept(decode(routed, record).value()));
       next = some.isEmpty() ? end : some.get(some.size() - 1).offset() + 1;
     }
   }
@@ -123,11 +126,9 @@ public final class TopicReader implements AutoCloseable {
     return records.subList(0, Math.min(most, records.size()));
   }
 
-  private <T> Read<T> decode(RecordFormat<T> format, ConsumerRecord<byte[], byte[]> record) {
+  private static <T> Read<T> decode(WireCodec<T> codec, ConsumerRecord<byte[], byte[]> record) {
     try {
-      return new Read<>(
-          new WireCodec<>(format, registry).decode(record.value()),
-          Instant.ofEpochMilli(record.timestamp()));
+      return new Read<>(codec.decode(record.value()), Instant.ofEpochMilli(record.timestamp()));
     } catch (UnreadableRecordException e) {
       throw unreadable(record, e);
     }
