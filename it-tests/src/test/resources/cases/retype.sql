@@ -1,6 +1,6 @@
 -- Columns that change type, identity or generation, or go, on tables that have rows.
 -- Right outcome: the writer's values, however USING worked them out, and every foreign key as it was.
--- Rows: keyed=3 child=2 bag=3 part_a=1 part_b=1 heir=1 counted=3 mixed=2 bare=0
+-- Rows: keyed=3 child=2 bag=3 part_a=1 part_b=1 heir=1 counted=3 mixed=2 bare=0 lax_old=2
 CREATE SCHEMA case_retype;
 SET search_path = case_retype;
 CREATE TABLE keyed (id int PRIMARY KEY, cents int NOT NULL DEFAULT 0 CHECK (cents >= 0), code varchar(4) UNIQUE, flag int DEFAULT 1, at timestamp);
@@ -53,3 +53,11 @@ CREATE TABLE mixed (id int PRIMARY KEY, a int, b int, sum int GENERATED ALWAYS A
 INSERT INTO mixed VALUES (1, 1, 1), (2, 2, 2);
 ALTER TABLE mixed DROP b CASCADE, ADD b text DEFAULT 'new', DROP id, ADD id uuid PRIMARY KEY DEFAULT gen_random_uuid();
 ALTER TABLE mixed ALTER a TYPE text USING a || b, ADD c float8 NOT NULL DEFAULT random();
+CREATE TABLE lax (id int PRIMARY KEY, z text NOT NULL, n int GENERATED ALWAYS AS IDENTITY) PARTITION BY LIST (id);
+CREATE TABLE lax_old PARTITION OF lax FOR VALUES IN (-1, 1);
+INSERT INTO lax VALUES (-1, ''), (1, '1');
+ALTER TABLE lax ADD CONSTRAINT positive CHECK (id > 0) NOT VALID;
+COMMENT ON CONSTRAINT positive ON lax IS 'from now on';
+CREATE TABLE lax_new PARTITION OF lax DEFAULT;
+ALTER TABLE lax ALTER z DROP NOT NULL, ALTER z TYPE int USING nullif(z, '')::int;
+ALTER TABLE lax ADD r float8 NOT NULL DEFAULT random(), ADD quoted text DEFAULT 'it''s \ ', ADD below int DEFAULT -1;

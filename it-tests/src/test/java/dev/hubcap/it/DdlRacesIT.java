@@ -7,7 +7,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.it.harness.Node;
 import dev.hubcap.it.harness.SchemaContents;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** DDL that crosses another node's DDL or rows converges, or is refused with the way out. */
@@ -103,6 +107,31 @@ class DdlRacesIT {
         });
 
     cluster.assertEverywhere("widened", "(1,1)", "(2,2)");
+  }
+
+  @Test
+  void twoIndexesThatAreBuiltAtOnceCanBothBeDropped() throws SQLException {
+    hub.execute("CREATE TABLE restored (a int, b int)");
+    CompletableFuture<Void> second;
+    try (Connection first = hub.connect();
+        Statement statement = first.createStatement()) {
+      statement.execute("BEGIN; CREATE INDEX restored_a ON restored (a)");
+      second =
+          CompletableFuture.runAsync(() -> hub.execute("CREATE INDEX restored_b ON restored (b)"));
+      await()
+          .until(
+              () ->
+                  hub.number(
+                          "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'CREATE INDEX restored_b%' AND wait_event_type = 'Lock'")
+                      == 1);
+      statement.execute("COMMIT");
+    }
+    second.join();
+    hub.execute("DROP INDEX restored_a");
+    cluster.settle();
+
+    assertThat(s1.query("SELECT indexname FROM pg_indexes WHERE tablename = 'restored'"))
+        .containsExactly("restored_b");
   }
 
   /** No node hears of another's work until all have done theirs. */

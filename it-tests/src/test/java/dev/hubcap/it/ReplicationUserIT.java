@@ -99,6 +99,23 @@ class ReplicationUserIT {
   }
 
   @Test
+  void aSuperusersDumpRestoresAndItsTablesCanBeGivenAway() {
+    String admin = s1.query("SELECT current_user").get(0);
+    s1.execute(
+        "CREATE SCHEMA dumped; CREATE TABLE dumped.t (id int); ALTER TABLE dumped.t OWNER TO "
+            + admin,
+        "CREATE SEQUENCE dumped.t_id_seq; ALTER TABLE dumped.t_id_seq OWNER TO " + admin,
+        "ALTER SEQUENCE dumped.t_id_seq OWNED BY dumped.t.id",
+        "ALTER TABLE dumped.t OWNER TO " + application);
+    command("wait");
+
+    assertThat(
+            hub.query(
+                "SELECT relowner::regrole, has_schema_privilege(relowner, relnamespace, 'CREATE') FROM pg_class WHERE relnamespace = 'dumped'::regnamespace"))
+        .containsExactly(application + "|f", application + "|f");
+  }
+
+  @Test
   void thePasswordIsInNoOutputFileTopicOrRestAnswer() throws IOException {
     command("wait");
     // Failed logins are where a password is most likely to be printed.

@@ -180,6 +180,56 @@ class RightsIT {
   }
 
   @Test
+  void aLiteralIsParsedOnlyAsItsOwner() {
+    hub.executeLocally(
+        """
+        CREATE SCHEMA hub_only; GRANT ALL ON SCHEMA hub_only TO %1$s; SET LOCAL ROLE %1$s;
+        CREATE DOMAIN hub_only.item AS int CHECK (plain.mine(VALUE) > 0);
+        CREATE DOMAIN hub_only.items AS hub_only.item[] DEFAULT '{1}'"""
+            .formatted(role));
+    List<Node> spokes = List.of(s1, cluster.get("s2"));
+    spokes.forEach(
+        node ->
+            node.executeLocally(
+                "CREATE SCHEMA hub_only; GRANT USAGE ON SCHEMA hub_only TO " + role));
+    asRole(
+        hub,
+        "CREATE TABLE parsed (id int PRIMARY KEY, a hub_only.items); INSERT INTO parsed VALUES (1)",
+        "ALTER TABLE parsed ADD b hub_only.item[] DEFAULT '{2}', ADD r float DEFAULT random()");
+    cluster.settle();
+
+    assertThat(s1.query("SELECT a, b FROM plain.parsed")).containsExactly("{1}|{2}");
+    assertThat(s1.query("SELECT has_schema_privilege('%s', 'hub_only', 'CREATE')".formatted(role)))
+        .containsExactly("f");
+    cluster
+        .nodes()
+        .forEach(
+            node -> node.executeLocally("DROP TABLE plain.parsed; DROP SCHEMA hub_only CASCADE"));
+  }
+
+  @Test
+  void aForeignKeyIsCheckedUnderForcedRowSecurity() {
+    asRole(
+        hub,
+        """
+        CREATE TABLE tenant (id int PRIMARY KEY, n int); CREATE TABLE lease (id int PRIMARY KEY, a int, b int);
+        INSERT INTO tenant VALUES (1, 1); INSERT INTO lease VALUES (1, 1, 1);
+        CREATE POLICY anyone ON tenant USING (true); CREATE POLICY anyone ON lease USING (true);
+        ALTER TABLE tenant ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+        ALTER TABLE lease ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY""",
+        "ALTER TABLE lease ADD FOREIGN KEY (a) REFERENCES tenant, ADD CONSTRAINT late FOREIGN KEY (b) REFERENCES tenant NOT VALID",
+        "ALTER TABLE lease VALIDATE CONSTRAINT late",
+        "ALTER TABLE tenant ALTER n TYPE int USING n + 1");
+    cluster.settle();
+
+    assertThat(s1.rows("plain.tenant")).containsExactly("(1,2)");
+    assertThat(
+            s1.query(
+                "SELECT convalidated, relforcerowsecurity FROM pg_constraint JOIN pg_class c ON c.oid IN (conrelid, confrelid) WHERE confrelid = 'plain.tenant'::regclass"))
+        .containsExactly("t|t", "t|t", "t|t", "t|t");
+  }
+
+  @Test
   void aClashIsExplainedAsTheOwner() {
     asRole(
         hub,

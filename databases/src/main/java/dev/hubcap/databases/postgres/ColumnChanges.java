@@ -26,7 +26,7 @@ final class ColumnChanges {
     this.before = requireNonNull(step.before());
   }
 
-  /** Drops columns, and the defaults that a new type might not take. */
+  /** Drops columns, and what a new type or converted values might not go with. */
   void remove() {
     TableDescription here = runner.here(step);
     List<String> changes = new ArrayList<>();
@@ -45,6 +45,14 @@ final class ColumnChanges {
           && ours.defaultValue() != null
           && !Objects.equals(was.defaultValue(), now.defaultValue())) {
         changes.add(DdlText.alterColumn(ours) + " DROP DEFAULT");
+      }
+      if (now != null && step.action() == DefinitionStep.Action.RELOAD) {
+        if (was.identity() != null && now.identity() == null && ours.identity() != null) {
+          changes.add(DdlText.alterColumn(ours) + " DROP IDENTITY");
+        }
+        if (was.notNull() && !now.notNull() && ours.notNull()) {
+          changes.add(DdlText.alterColumn(ours) + " DROP NOT NULL");
+        }
       }
     }
     runner.run(step, DdlText.remove(after, changes));
@@ -87,7 +95,7 @@ final class ColumnChanges {
             expressions.stream()
                 .filter(change -> types.isEmpty() || change.endsWith(" DROP EXPRESSION"))
                 .toList()));
-    runner.run(step, DdlText.alter(after, true, types));
+    runner.runChecking(step, DdlText.alter(after, true, types));
   }
 
   private Optional<Column> ours(Column was, Column now) {

@@ -106,6 +106,7 @@ final class DdlReplay {
                 table.tableName(), table, fresh.stream().collect(toMap(Column::name, Column::id)));
             names.settle(table.tableName(), table.tableName(), reshaped(table).renamedColumns());
           }
+          steps.forEach(new UnvalidatedChecks(session, runner)::setAside);
         });
     arrived.forEach(step -> reshaped(step.table()).noteHubNames());
   }

@@ -145,7 +145,7 @@ final class ObjectReplay {
       }
       String owner = tables.find(step.needs().get(0).tableId()).orElseThrow().owner();
       if (!owner.equals(requireNonNull(state.owner()).name())) {
-        objects.run(step.runner(), address.alter("OWNER TO " + Sql.name(owner)));
+        setOwner(step, address, owner);
       }
     }
     objects.run(step.runner(), address.alterSetting(alteration.clause()));
@@ -175,7 +175,19 @@ final class ObjectReplay {
                 || step.definition() != null
                 || (present.administrator() && !wanted.equals(owner.name())));
     if (!keeps && !present.name().equals(wanted)) {
-      objects.run(step.runner(), address.alter("OWNER TO " + Sql.name(wanted)));
+      setOwner(step, address, wanted);
+    }
+  }
+
+  private void setOwner(ObjectStep step, ObjectAddress address, String owner) {
+    RoleName runner = step.runner();
+    boolean lends = !address.is("SCHEMA") && (runner == null || runner.administrator());
+    if (lends) {
+      session.update("SELECT hubcap.lend_to_heir(?, ?)", owner, address.schema());
+    }
+    objects.run(runner, address.alter("OWNER TO " + Sql.name(owner)));
+    if (lends) {
+      session.execute("SELECT hubcap.take_back()");
     }
   }
 

@@ -111,7 +111,11 @@ final class PartChanges {
             .ifPresent(ours -> statements.addAll(changeAttributes(ours, part)));
       }
     }
-    runner.run(step, statements);
+    if (foreignKeys) {
+      runner.runChecking(step, statements);
+    } else {
+      runner.run(step, statements);
+    }
   }
 
   private List<String> addNew(Part part, List<Part> claimed) {

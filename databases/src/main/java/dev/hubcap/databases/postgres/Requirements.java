@@ -26,7 +26,7 @@ final class Requirements {
 
   private void provide(TableDescription table, Requirement needed) {
     if (!session.holds(existence(needed.kind()), needed.name())) {
-      make(needed);
+      make(table, needed);
     } else if (needed.kind() == Kind.TYPE
         && !DeparsedSql.same(
             session.texts("SELECT hubcap.type_statement(to_regtype(?))", needed.name()).get(0),
@@ -58,23 +58,33 @@ final class Requirements {
               .formatted(table.tableName(), type.name(), session.node(), type.statement()));
     }
     session.execute("DROP TYPE " + type.name());
-    make(type);
+    make(table, type);
   }
 
-  private void make(Requirement needed) {
-    // Parsing a constant can run a domain's checks, so that is left to the owner where it can be.
+  private void make(TableDescription table, Requirement needed) {
+    // Parsing a constant can run a domain's checks, so that is left to the owner.
     if ((needed.kind() == Kind.TYPE || needed.kind() == Kind.FUNCTION)
-        && session.holds(
-            "has_schema_privilege(oid, (parse_ident(?, false))[1], 'CREATE') FROM pg_roles WHERE rolname = ? AND NOT rolsuper",
-            needed.name(),
-            needed.owner())) {
+        && hasOrdinaryOwner(needed)) {
+      session.update(
+          "SELECT hubcap.lend(?, NULL, (parse_ident(?, false))[1], ?, '{}')",
+          needed.owner(),
+          needed.name(),
+          table.schemas());
       new RoleRunner(session).execute(needed.owner(), needed.statement());
+      session.execute("SELECT hubcap.take_back()");
       return;
     }
     session.execute(needed.statement());
     if (needed.kind() != Kind.EXTENSION) {
       handOver(needed.kind().name(), needed.name(), needed.owner());
     }
+  }
+
+  private boolean hasOrdinaryOwner(Requirement needed) {
+    return !needed.ownedByAdministrator()
+        || session.holds(
+            "EXISTS (SELECT FROM pg_roles WHERE rolname = ? AND NOT rolsuper AND pg_has_role(oid, 'USAGE'))",
+            needed.owner());
   }
 
   private static String existence(Kind kind) {

@@ -2,8 +2,6 @@ package dev.hubcap.databases.postgres;
 
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.postgres.TableDescription.Kind;
-import dev.hubcap.databases.postgres.TableDescription.Part;
-import dev.hubcap.databases.postgres.TableDescription.Requirement;
 import dev.hubcap.schemas.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -39,30 +37,51 @@ final class StepRunner {
 
   void run(DefinitionStep step, List<String> statements) {
     if (!statements.isEmpty()) {
-      // A table that the spoke had keeps its owner, unless that is Hubcap's user.
-      boolean ownersOwn = step.isCopy() && !here(step).ownedByHubcap();
-      runAs(ownersOwn ? here(step).owner() : orSelf(step.role()), step, statements);
+      runAs(roleFor(step), step, statements);
+    }
+  }
+
+  /** For statements that may make the server check a foreign key. */
+  void runChecking(DefinitionStep step, List<String> statements) {
+    if (!statements.isEmpty()) {
+      ForcedRowSecurity.lifted(
+          session,
+          roleFor(step),
+          Stream.concat(
+              Stream.of(step.table().sqlName()),
+              Stream.concat(step.table().relatives(), here(step).relatives())),
+          () -> run(step, statements));
+    }
+  }
+
+  /** A table that the spoke had keeps its owner, unless that is Hubcap's user. */
+  private String roleFor(DefinitionStep step) {
+    return step.isCopy() && !here(step).ownedByHubcap() ? here(step).owner() : orSelf(step.role());
+  }
+
+  /** For definitions that the step's role did not write. */
+  void runAsOwner(DefinitionStep step, List<String> statements) {
+    if (!statements.isEmpty()) {
+      runAs(here(step).owner(), step, statements, true);
     }
   }
 
   void runAs(String role, DefinitionStep step, List<String> statements) {
+    runAs(role, step, statements, step.isCopy());
+  }
+
+  private void runAs(
+      String role, DefinitionStep step, List<String> statements, boolean mayLackRights) {
     TableDescription table = step.table();
-    boolean lends = step.isCopy() && !role.equals(self);
+    boolean lends = mayLackRights && !role.equals(self);
     if (lends) {
       session.update(
           "SELECT hubcap.lend(?, to_regclass(?), ?, ?, ARRAY(SELECT to_regclass(unnest(?::text[]))::oid))",
           role,
           table.sqlName(),
           table.schema(),
-          table.requires().stream()
-              .filter(needed -> needed.kind() == Kind.SCHEMA)
-              .map(Requirement::name)
-              .toArray(String[]::new),
-          Stream.concat(
-                  table.parents().stream(),
-                  table.parts().map(Part::references).filter(Objects::nonNull))
-              .map(Sql::name)
-              .toArray(String[]::new));
+          table.schemas(),
+          table.relatives().toArray(String[]::new));
     }
     roles.execute(role, String.join(";\n", statements), path(step));
     if (lends) {

@@ -47,6 +47,7 @@ final class TableCompletion {
       columns.setIdentities();
       step.positions().forEach(requirements::followSequence);
     }
+    steps.forEach(new UnvalidatedChecks(session, runner)::restore);
     List<DefinitionStep> childrenFirst = new ArrayList<>(steps);
     Collections.reverse(childrenFirst);
     childrenFirst.forEach(step -> new PartChanges(runner, step).add(false));
@@ -79,7 +80,7 @@ final class TableCompletion {
     for (TableName parent : before.parents()) {
       if (!step.table().parents().contains(parent)
           && runner.here(step).parents().contains(parent)) {
-        runner.run(step, List.of(DdlText.unlink(runner.here(step), parent)));
+        runner.runChecking(step, List.of(DdlText.unlink(runner.here(step), parent)));
       }
     }
   }
@@ -91,7 +92,7 @@ final class TableCompletion {
       }
       TableDescription here = runner.here(step);
       if (!here.parents().contains(parent)) {
-        runner.run(step, List.of(DdlText.link(step.table(), parent)));
+        runner.runChecking(step, List.of(DdlText.link(step.table(), parent)));
       } else if (!DeparsedSql.same(here.partitionBound(), step.table().partitionBound())) {
         throw runner.clash(step, "is a partition with other bounds", "give it the origin's");
       }

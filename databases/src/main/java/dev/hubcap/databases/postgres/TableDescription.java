@@ -121,8 +121,13 @@ record TableDescription(
     INDEX
   }
 
-  /** Something that must exist before the table can, with the statement that makes it. */
-  record Requirement(Kind kind, String name, String owner, String statement) {}
+  /**
+   * Something that must exist before the table can, with the statement that makes it.
+   *
+   * @param ownedByAdministrator by a superuser or Hubcap's user, who may have another name here
+   */
+  record Requirement(
+      Kind kind, String name, String owner, boolean ownedByAdministrator, String statement) {}
 
   enum Kind {
     SCHEMA,
@@ -173,6 +178,20 @@ record TableDescription(
     return Stream.concat(
         columns.stream().map(Column::sequence).filter(Objects::nonNull),
         requires.stream().filter(needed -> needed.kind() == Kind.SEQUENCE).map(Requirement::name));
+  }
+
+  /** The quoted names of the schemas that hold it and what it requires. */
+  String[] schemas() {
+    return requires.stream()
+        .filter(needed -> needed.kind() == Kind.SCHEMA)
+        .map(Requirement::name)
+        .toArray(String[]::new);
+  }
+
+  /** The tables that it inherits from or refers to, as SQL. */
+  Stream<String> relatives() {
+    return Stream.concat(parents.stream(), parts().map(Part::references).filter(Objects::nonNull))
+        .map(Sql::name);
   }
 
   /** The columns whose values travel. */

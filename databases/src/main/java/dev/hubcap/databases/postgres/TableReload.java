@@ -20,7 +20,8 @@ final class TableReload {
       """
       WITH notes AS MATERIALIZED (SELECT hubcap.take_notes('reference')::json AS note)
       SELECT owner, format('ALTER TABLE %1$s ADD CONSTRAINT %2$I %3$s; COMMENT ON CONSTRAINT %2$I ON %1$s IS %4$L',
-          oid::regclass, note ->> 'name', note ->> 'definition', note ->> 'comment'), note ->> 'referenced'
+          oid::regclass, note ->> 'name', note ->> 'definition', note ->> 'comment'), note ->> 'referenced',
+        oid::regclass::text, (note ->> 'referenced')::oid::regclass::text
       FROM notes JOIN pg_class ON oid = (note ->> 'table')::oid, pg_get_userbyid(relowner) owner""";
 
   private final Session session;
@@ -28,7 +29,8 @@ final class TableReload {
 
   private record Reference(String drop, String note) {}
 
-  private record Restoration(String owner, String statements, long referenced) {}
+  private record Restoration(
+      String owner, String statements, long referenced, List<String> tables) {}
 
   TableReload(Session session, StepRunner runner) {
     this.session = session;
@@ -90,12 +92,21 @@ final class TableReload {
     for (Restoration reference :
         session.query(
             RESTORATION,
-            row -> new Restoration(row.getString(1), row.getString(2), row.getLong(3)))) {
+            row ->
+                new Restoration(
+                    row.getString(1),
+                    row.getString(2),
+                    row.getLong(3),
+                    List.of(row.getString(4), row.getString(5))))) {
       session.update(
           "SELECT hubcap.lend(?, NULL, NULL, '{}', ARRAY[?::oid])",
           reference.owner(),
           reference.referenced());
-      new RoleRunner(session).execute(reference.owner(), reference.statements());
+      ForcedRowSecurity.lifted(
+          session,
+          reference.owner(),
+          reference.tables().stream(),
+          () -> new RoleRunner(session).execute(reference.owner(), reference.statements()));
       session.execute("SELECT hubcap.take_back()");
     }
   }

@@ -27,6 +27,7 @@ $$;
 
 -- Runs a query of one text column on a table, with no more than its owner's rights: planning alone
 -- runs the owner's functions in index expressions. Call it between begin_own_ddl and end_own_ddl.
+-- The query is parsed with the installer's rights, so it must hold no literal of a user's type.
 CREATE OR REPLACE FUNCTION hubcap.query_as_owner(rel oid, query text) RETURNS SETOF text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

@@ -118,10 +118,14 @@ $$;
 CREATE OR REPLACE FUNCTION hubcap.record_table(rel oid) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  described jsonb := hubcap.describe(rel);
-  inexact text := (SELECT min(key) FROM jsonb_each_text(described -> 'equality') WHERE value IS NULL);
+  described jsonb;
+  inexact text;
   recheck name;
 BEGIN
+  -- First, since the caller's lock on the table may not keep out other DDL.
+  PERFORM FROM hubcap.replicated WHERE relid = rel FOR UPDATE;
+  described := hubcap.describe(rel);
+  inexact := (SELECT min(key) FROM jsonb_each_text(described -> 'equality') WHERE value IS NULL);
   IF inexact IS NOT NULL THEN
     RAISE EXCEPTION 'Hubcap cannot tell from their text which values of the key column % of table % are equal',
       quote_ident(inexact), rel::regclass USING ERRCODE = 'feature_not_supported',

@@ -45,6 +45,12 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
   DELETE FROM hubcap.flag WHERE transaction_id = pg_current_xact_id() AND starts_with(name, 'lent ');
 $$;
 
+-- Only a superuser can give an object to a role that may not create in its schema.
+CREATE OR REPLACE FUNCTION hubcap.lend_to_heir(role_name text, home text) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  SELECT hubcap.lend(role_name, NULL, home, '{}', '{}') FROM pg_roles WHERE rolname = session_user AND NOT rolsuper
+$$;
+
 -- This node's sequence for a name of the hub's. One that a column owns has followed its table to another schema.
 CREATE OR REPLACE FUNCTION hubcap.own_sequence(hub_name text) RETURNS regclass
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -65,7 +71,9 @@ $$;
 CREATE OR REPLACE FUNCTION hubcap.hand_over(kind text, name text, owner text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  PERFORM hubcap.lend_to_heir(owner, (parse_ident(name, false))[1]) WHERE kind <> 'SCHEMA';
   EXECUTE format('ALTER %s %s OWNER TO %I', kind, name, owner);
+  PERFORM hubcap.take_back();
 EXCEPTION WHEN insufficient_privilege OR undefined_object THEN
   -- It would lend its callers the replication user's rights. A superuser's function only loses some.
   IF kind = 'FUNCTION' AND NOT EXISTS (SELECT FROM pg_roles WHERE rolname = owner AND rolsuper) THEN

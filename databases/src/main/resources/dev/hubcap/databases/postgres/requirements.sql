@@ -122,7 +122,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
     SELECT needed_class, needed_object, depth + 1 FROM needed, hubcap.needs(class, object)
     WHERE depth < 64)
   SELECT coalesce(jsonb_agg(jsonb_build_object('kind', kind, 'name', name,
-    'owner', pg_get_userbyid(owner), 'statement', statement) ORDER BY depth DESC, kind, name), '[]')
+    'owner', pg_get_userbyid(owner), 'statement', statement,
+    'ownedByAdministrator', coalesce((hubcap.role_name(owner) -> 'administrator')::boolean, false)) ORDER BY depth DESC, kind, name), '[]')
   FROM (SELECT class, object, max(depth) AS depth FROM needed GROUP BY class, object) n,
     hubcap.recipe(class, object)
   WHERE statement IS NOT NULL AND hubcap.extension_of(class, object) IS NULL

@@ -126,12 +126,36 @@ BEGIN
   END IF;
 END $$;
 
+-- A column can own a sequence only if both belong to one role. So a sequence that has just become a
+-- superuser's passes to the replication user as a table does, unless it is named after one that stays.
+CREATE OR REPLACE FUNCTION hubcap.take_over_sequence(seq oid) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  replicator name := (SELECT replication_user FROM hubcap.node);
+  entry pg_class := (SELECT c FROM pg_class c WHERE oid = seq);
+BEGIN
+  IF pg_has_role(replicator, entry.relowner, 'USAGE') OR NOT (SELECT rolsuper FROM pg_roles WHERE oid = entry.relowner) THEN
+    RETURN;
+  END IF;
+  IF hubcap.is_selected_sequence(seq)
+    AND NOT EXISTS (SELECT FROM hubcap.sequence_column WHERE seqid = seq AND owned)
+    AND NOT EXISTS (SELECT FROM hubcap.known_object WHERE classid = 'pg_class'::regclass AND objid = seq AND state ->> 'owner' = entry.relowner::text)
+    AND entry.relowner IS DISTINCT FROM (
+      SELECT relowner FROM pg_class WHERE relnamespace = entry.relnamespace AND relkind IN ('r', 'p') AND starts_with(entry.relname, relname || '_')
+      ORDER BY length(relname) DESC LIMIT 1)
+  THEN
+    EXECUTE format('ALTER SEQUENCE %s OWNER TO %I', seq::regclass, replicator);
+    RAISE NOTICE 'sequence % now belongs to %, so that Hubcap can replicate it', seq::regclass, quote_ident(replicator);
+  END IF;
+END $$;
+
 -- The event trigger's part. It keeps the lanes, and objects-watch.sql tells other nodes.
 CREATE OR REPLACE FUNCTION hubcap.note_sequences(command text, touched oid[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   seq oid;
 BEGIN
+  PERFORM hubcap.take_over_sequence(seqrelid) FROM pg_sequence WHERE seqrelid = ANY (touched);
   FOR seq IN
     SELECT seqrelid FROM pg_sequence WHERE seqrelid = ANY (touched)
     UNION SELECT seqid FROM hubcap.sequence_column WHERE relid = ANY (touched)

@@ -95,7 +95,8 @@ DECLARE
 BEGIN
   -- Parents go first, since a partition gets its columns and keys from its parent.
   FOR rel IN SELECT oid FROM pg_class WHERE oid = ANY (tables) ORDER BY hubcap.depth(oid), oid LOOP
-    before := (SELECT description FROM hubcap.replicated WHERE relid = rel);
+    -- Two CREATE INDEX can run on one table at once, and the later must see the earlier's.
+    SELECT description INTO before FROM hubcap.replicated WHERE relid = rel FOR UPDATE;
     PERFORM hubcap.require_fit(rel, before IS NULL);
     converted := CASE WHEN is_local OR before IS NULL THEN '{}' ELSE hubcap.converted_columns(rel) END;
     PERFORM hubcap.give_up_ids(rel, converted) WHERE converted <> '{}';

@@ -26,6 +26,9 @@ BEGIN
     RETURN NULL;
   ELSIF leaf.atthasmissing THEN
     fill := leaf.missing;
+  ELSIF hubcap.has_flag('rewritten ' || leaf.oid) AND starts_with(leaf.constant, '''') THEN
+    -- Between the quotes is the value's text. Reading it as its type could run a domain's checks.
+    EXECUTE 'SELECT ' || substring(leaf.constant FROM $re$^'(?:[^']|'')*'$re$) INTO fill;
   ELSIF hubcap.has_flag('rewritten ' || leaf.oid) AND (leaf.constant IS NOT NULL OR leaf.is_domain) THEN
     BEGIN
       SELECT value INTO fill FROM hubcap.query_as_owner(leaf.oid, format('SELECT %s FROM (SELECT (%s)::%s AS %I) t',
