@@ -2,6 +2,7 @@ package dev.hubcap.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hubcap.it.harness.Cluster;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,8 @@ class JoinIT {
   private static final int BULK_ROWS = 60_000;
   private static final String CUSTOMER =
       "CREATE TABLE customer (id bigserial PRIMARY KEY, name text); CREATE TABLE visit (day int)";
+  private static final String FIRST_RULES =
+      "receive: [{ table: public.sale, where: \"store <= 2\" }]";
   private static final String TRACES =
       """
       SELECT nspname FROM pg_namespace WHERE nspname = 'hubcap'
@@ -76,7 +80,7 @@ class JoinIT {
         "ALTER TABLE bulk OWNER TO " + owner,
         "CREATE TABLE region (id int PRIMARY KEY); INSERT INTO region VALUES (1), (2)",
         "CREATE TABLE shop (id int PRIMARY KEY, region int REFERENCES region); INSERT INTO shop VALUES (1, 1)");
-    cluster.settings("s1", "receive: [{ table: public.sale, where: \"store <= 2\" }]").start();
+    cluster.settings("s1", FIRST_RULES).start();
     load = Load.start("load", List.of(hub, s1));
   }
 
@@ -140,6 +144,13 @@ class JoinIT {
     assertThat(cluster.hubcap("remove", "s2", "--dry-run").succeeded().out())
         .contains("s2: would send the other nodes");
     assertThat(inKafka("s2")).hasSize(3);
+    s2.executeLocally(
+        "CREATE SCHEMA aside; CREATE TABLE aside.kept (event hubcap.inbox, events hubcap.inbox[])");
+    assertThatThrownBy(() -> s2.execute("SELECT hubcap.uninstall()"))
+        .hasMessageContainingAll("column event of", "column events of");
+    s2.executeLocally("DROP SCHEMA aside CASCADE");
+    // As when it is excluded or withheld.
+    s2.execute("SELECT hubcap.release('shop'::regclass)");
 
     cluster.hubcap("remove", "s2").succeeded();
     cluster.hubcap("remove", "s2").succeeded();
@@ -154,7 +165,7 @@ class JoinIT {
 
   @Test
   @Order(3)
-  void aStoreWithRowsOfItsOwnIsMergedUnderTheNameThatWasFreed() throws IOException {
+  void aStoreWithRowsOfItsOwnIsMergedUnderTheNameThatWasFreed() throws IOException, SQLException {
     Node store = cluster.node("s2", Servers.shared(14), database("store")).get("s2");
     store.execute(
         CUSTOMER,
@@ -171,11 +182,20 @@ class JoinIT {
                 .hubcap("instantiate", "s2", "--existing", "merge", "--dry-run")
                 .succeeded()
                 .out())
-        .contains("would take the hub's rows");
+        .contains("would take the hub's rows", "ACCESS EXCLUSIVE");
     assertThat(store.query(TRACES)).isEmpty();
 
-    assertThat(cluster.hubcap("instantiate", "s2", "--existing", "merge").succeeded().err())
-        .contains("sent 3 rows", "saved 1 ");
+    HubcapProcess merge = cluster.spawn("instantiate", "s2", "--existing", "merge");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(() -> store.number("SELECT count(start_position) FROM hubcap.node") == 1);
+    try (Connection open = store.connect();
+        Statement statement = open.createStatement()) {
+      // A new slot would wait for this, as for one that waits for the copy.
+      statement.execute("BEGIN; SELECT pg_current_xact_id()");
+      assertThat(merge.outcome().succeeded().err()).contains("sent 3 rows", "saved 1 ");
+    }
 
     cluster.assertEverywhere("customer", "(1,ann)", "(2,bob)", "(5000,eve)");
     cluster.assertEverywhere("visit", "(1)", "(1)", "(2)", "(7)", "(7)");
@@ -229,8 +249,13 @@ class JoinIT {
   @Order(5)
   void changedRulesBringASpokesTablesInLine() throws IOException {
     cluster.settings("s1", "receive: [{ table: public.sale, where: \"6 / (3 - store) > 0\" }]");
+    cluster.hubcap("init", "--except", "s1").failed(1, "s1: its rules have changed");
     cluster.hubcap("init").failed(1, "Nothing was copied to s1", "public.sale");
     assertThat(s1.rows("sale")).isEqualTo(hub.rows("sale").subList(0, 2));
+    cluster.settings("s1", FIRST_RULES);
+    assertThat(cluster.hubcap("init", "--dry-run").succeeded().out())
+        .containsPattern("s1: would follow changed rules.* in public.sale\n");
+    s1.executeLocally("UPDATE sale SET note = 'only here' WHERE id = 2");
     cluster.settings(
         "s1",
         "receive: [{ table: public.sale, where: \"store >= 2\", drop-columns: [card] }, { table: public.load_bag, where: \"n >= 0\" },"
@@ -245,7 +270,13 @@ class JoinIT {
     assertThat(s1.query("SELECT code FROM area")).containsExactly("2");
     assertThat(s1.rows("line")).isEmpty();
     s1.execute("INSERT INTO shop VALUES (2, 1)");
-    assertThat(saved("public.sale.csv")).singleElement().asString().contains("\n1,1,");
+    assertThat(saved("public.sale.csv"))
+        .singleElement()
+        .asString()
+        .contains("\n1,1,", "\n2,2,only here");
+    cluster
+        .hubcap("instantiate", "s1", "--table", "load_bag", "--existing", "merge")
+        .failed(1, "public.load_bag has rules and no key");
     assertThat(cluster.hubcap("init").succeeded().out()).contains("s1: nothing to do");
     cluster.settings("s1", "").hubcap("init").succeeded();
     s1.execute("UPDATE sale SET card = 'new' WHERE id = 1");
@@ -263,14 +294,59 @@ class JoinIT {
   void everyWriteArrivedOnceAndASpokeOutOfReachIsRemoved() throws Exception {
     load.assertArrivedOnce(cluster);
     Node store = cluster.remove("s2");
+    cluster.hubcap("remove", "s2").failed(1, "would never reach", "not in the file", "--force");
 
-    JsonNode report = cluster.hubcap("remove", "s2", "--json").succeeded().json();
+    JsonNode report = cluster.hubcap("remove", "s2", "--force", "--json").succeeded().json();
 
     assertThat(inKafka("s2")).isEmpty();
     hub.execute("DELETE FROM visit WHERE day < 7");
     cluster.assertEverywhere("visit", "(7)", "(7)");
     store.execute(report.path("sql").asText());
     assertThat(store.query(TRACES)).isEmpty();
+  }
+
+  @Test
+  @Order(7)
+  void aCopyWaitsForParkedRowsAndPendingDdl() {
+    s1.executeLocally("ALTER TABLE region ADD CHECK (id < 100)");
+    hub.execute("INSERT INTO region VALUES (100)");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> s1.number("SELECT count(*) FROM hubcap.parked") == 1);
+    cluster
+        .hubcap("instantiate", "s1", "--table", "region", "--existing", "merge")
+        .failed(1, "public.region has parked changes");
+
+    cluster.hubcap("pause", "apply", "s1").succeeded();
+    hub.execute("ALTER TABLE shop DROP CONSTRAINT shop_region_fkey");
+    cluster
+        .hubcap("instantiate", "s1", "--table", "shop", "--existing", "replace")
+        .failed(1, "must apply the DDL", "hubcap resume apply s1");
+    cluster.hubcap("resume", "apply", "s1").succeeded();
+  }
+
+  @Test
+  @Order(8)
+  void aCopyThatFailsBeforeItsSnapshotLetsTheRouterForgetAgain() throws SQLException {
+    String waiting =
+        "FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'hubcap copy' AND wait_event_type = 'Lock'";
+    try (Connection blocker = hub.connect();
+        Statement statement = blocker.createStatement()) {
+      statement.execute("BEGIN; LOCK visit");
+      HubcapProcess copy =
+          cluster.spawn("instantiate", "s1", "--table", "shop", "--existing", "replace");
+      await()
+          .atMost(Duration.ofSeconds(40))
+          .untilAsserted(
+              () -> assertThat(hub.number("SELECT count(*) " + waiting)).as(copy.err()).isOne());
+      assertThat(cluster.hubcap("status").out())
+          .contains("A copy to s1 has not taken its snapshot");
+      hub.execute("SELECT pg_terminate_backend(pid) " + waiting);
+      copy.outcome().failed(1, "hub");
+    }
+    await()
+        .atMost(Duration.ofSeconds(40))
+        .until(() -> !cluster.status().at("/nodes/s1/awaitsSnapshot").asBoolean(true));
   }
 
   private void grant(Node node) {

@@ -104,7 +104,7 @@ class StartingOverIT {
   @Test
   @Order(3)
   void theSpokeRejoinsWithItsOwnWrites() {
-    assertThat(cluster.hubcap("remove", "s1").succeeded().out()).contains("Its log cannot be read");
+    assertThat(cluster.hubcap("remove", "s1", "--force").succeeded().out()).contains("GIVE UP");
     cluster.hubcap("instantiate", "s1", "--existing", "merge").succeeded();
 
     cluster.assertEverywhere("orders", "(1,)", "(2,)", "(3,)", "(101,)", "(102,)");

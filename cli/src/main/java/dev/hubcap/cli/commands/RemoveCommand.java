@@ -27,6 +27,11 @@ public final class RemoveCommand extends DeploymentCommand {
   @Option(names = "--dry-run", description = "Say what would be done.")
   private boolean dryRun;
 
+  @Option(
+      names = "--force",
+      description = "If its log cannot be read, give up the changes that it has not yet sent.")
+  private boolean force;
+
   @Option(names = "--json", description = "Report as JSON.")
   private boolean json;
 
@@ -41,10 +46,11 @@ public final class RemoveCommand extends DeploymentCommand {
     try (TopicReader topics = new TopicReader(deployment);
         Removal removal =
             new Removal(deployment, node, new RouterLink(deployment, topics), deadline)) {
-      List<Removal.Step> steps = removal.steps();
+      List<Removal.Step> steps = removal.steps(force);
       List<String> notes = removal.notes();
       for (Removal.Step step : steps) {
-        (json ? err() : out()).println(node + ": " + (dryRun ? "would " : "") + step.words());
+        (json ? err() : out())
+            .println(Text.printable(node + ": " + (dryRun ? "would " : "") + step.words()));
         if (!dryRun) {
           step.action().run();
         }

@@ -69,6 +69,7 @@ public final class StatusCommand extends DeploymentCommand {
         .put("applied", node.apply().applied())
         .put("errors", node.apply().errors())
         .put("lagMillis", node.apply().lagMillis());
+    into.put("awaitsSnapshot", node.awaitsSnapshot());
     InstantiationReport.write(node.copies(), into);
   }
 
@@ -112,6 +113,11 @@ public final class StatusCommand extends DeploymentCommand {
                   node.apply().lagMillis())
               .map(cell -> Objects.toString(cell, "?"))
               .toList());
+      if (node.awaitsSnapshot()) {
+        remarks.add(
+            "A copy to %s has not taken its snapshot, so the router forgets no rows. If that command has ended, run it again, or hubcap init."
+                .formatted(node.name()));
+      }
       node.stages()
           .forEach(
               (stage, status) -> {

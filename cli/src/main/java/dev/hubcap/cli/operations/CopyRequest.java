@@ -24,11 +24,14 @@ import org.jspecify.annotations.Nullable;
 public record CopyRequest(@Nullable String node, Existing existing, List<String> tables) {
   public static final CopyRequest INIT = new CopyRequest(null, Existing.REFUSE, List.of());
 
+  static CopyRules rulesFor(Deployment deployment, NodeSettings spoke) {
+    return new CopyRules(
+        NodeRules.of(deployment, spoke)::view,
+        new SpokeRules(deployment.rules(), spoke.name()).fingerprints());
+  }
+
   CopyOrder orderFor(Deployment deployment, NodeSettings spoke, NodeSetup hub) {
-    CopyRules rules =
-        new CopyRules(
-            NodeRules.of(deployment, spoke)::view,
-            new SpokeRules(deployment.rules(), spoke.name()).fingerprints());
+    CopyRules rules = rulesFor(deployment, spoke);
     if (!spoke.name().equals(node)) {
       // Two spokes that each need instantiate must not stand in each other's way.
       return new CopyOrder(rules, Existing.REFUSE, null, false, node != null);

@@ -62,6 +62,10 @@ public final class InitPlan {
             names(copy, TableCopy::live));
         step(
             steps,
+            "lock out reads and writes (ACCESS EXCLUSIVE), while the copy is put in place, of %s",
+            names(copy, table -> !table.live() && table.method() != TableCopy.Method.CREATE));
+        step(
+            steps,
             "leave local and NOT replicate what the hub lacks: %s",
             without(selected, replicated).stream().filter(table -> !copy.shares(table)).toList());
       }
@@ -81,7 +85,7 @@ public final class InitPlan {
           "take the hub's rows, save those that they overwrite, and send every node the others, of %s";
       case REPLACE -> "DELETE all rows, and copy the hub's, of %s";
       case REALIGN ->
-          "follow changed rules, copying what they now let through and DELETING the rows and columns that they no longer do, in %s";
+          "follow changed rules, copying what they now let through, saving and OVERWRITING rows that differ from the hub's, and DELETING the rows (saved) and columns (not saved) that they no longer let through, in %s";
       case WITHHOLD ->
           "save and DELETE the rows of, and stop replicating, what its rules now keep from it: %s";
     };

@@ -91,6 +91,10 @@ public final class Initializer {
           begun.put(spoke.name(), hold(spoke, held));
         }
       }
+      for (NodeSettings spoke : spokes()) {
+        String name = spoke.name();
+        survey.node(name).expectRules(survey.order(name).rules(), survey.plan(name), survey.hub());
+      }
       giveRules();
       join();
       List<NodeSettings> newcomers = startReadyNodes();
@@ -141,6 +145,7 @@ public final class Initializer {
         spoke,
         survey.order(spoke.name()),
         newcomer,
+        survey.plan(spoke.name()).tables().stream().anyMatch(TableCopy::live),
         topics,
         () -> {
           survey.node(spoke.name()).renewSlot();
@@ -218,7 +223,7 @@ public final class Initializer {
         && record.filter(found -> isSameNode(found, member.get())).isEmpty()) {
       throw CommandException.failed(
           ("Kafka knows a node %1$s, but this database has never joined. Correct the url, or if the old database is gone,"
-                  + " run hubcap remove %1$s first.")
+                  + " run hubcap remove %1$s --force first.")
               .formatted(node.name()));
     } else if (member.isEmpty() && node.hub() && !known.members().isEmpty()) {
       throw CommandException.failed(

@@ -12,7 +12,11 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One node's part of {@code status}. A null figure is one that could not be read. */
+/**
+ * One node's part of {@code status}. A null figure is one that could not be read.
+ *
+ * @param awaitsSnapshot whether the router keeps every changed row for a copy to this node
+ */
 public record NodeStatus(
     String name,
     boolean hub,
@@ -20,7 +24,8 @@ public record NodeStatus(
     Capture capture,
     Propagation propagation,
     Apply apply,
-    Copies copies) {
+    Copies copies,
+    boolean awaitsSnapshot) {
 
   /** Empty for a node that does not answer. The hub's tables are no copies. */
   public record Copies(List<Instantiated> tables, long stagedRows, List<TableName> unreplicated) {}
@@ -49,6 +54,7 @@ public record NodeStatus(
 
   public boolean isHealthy() {
     return stages().values().stream().allMatch(status -> status.state() == StageState.RUNNING)
-        && Objects.equals(apply.errors(), 0L);
+        && Objects.equals(apply.errors(), 0L)
+        && !awaitsSnapshot;
   }
 }

@@ -71,8 +71,12 @@ public final class Removal implements AutoCloseable {
     }
   }
 
-  /** Fails, before anything has changed, if they could not all be done. */
-  public List<Step> steps() {
+  /**
+   * Fails, before anything has changed, if they could not all be done.
+   *
+   * @param force whether changes that cannot be sent may be given up
+   */
+  public List<Step> steps(boolean force) {
     NodeRemoval reached = database;
     if (reached != null) {
       requireFree(reached);
@@ -85,8 +89,8 @@ public final class Removal implements AutoCloseable {
       }
     }
     List<Step> steps = new ArrayList<>();
-    if (canDrain()) {
-      steps.add(new Step("send the other nodes what it has committed until now", this::drain));
+    if (isMember() && (reached == null || !reached.isNewcomer())) {
+      steps.add(lastChanges(force));
     }
     steps.add(new Step("delete its connectors", () -> connectors.remove(node, deadline)));
     if (isMember()) {
@@ -109,10 +113,6 @@ public final class Removal implements AutoCloseable {
   /** What is left to know or to do afterwards. */
   public List<String> notes() {
     List<String> notes = new ArrayList<>();
-    if (isMember() && !canDrain()) {
-      notes.add(
-          "Its log cannot be read, so changes that were not yet captured from it stay only there.");
-    }
     if (database == null) {
       notes.add(
           "Its database is not visited. %s Its slot keeps WAL until this is run there: %s"
@@ -148,13 +148,35 @@ public final class Removal implements AutoCloseable {
     return member != null && !member.left();
   }
 
-  private boolean canDrain() {
-    return member != null
-        && !member.left()
-        && member.failure() == null
-        && database != null
-        && database.canSend()
-        && connectors.status(Stage.CAPTURE, node).state() != StageState.ABORTED;
+  private Step lastChanges(boolean force) {
+    String obstacle = obstacleToDraining();
+    if (obstacle == null) {
+      return new Step("send the other nodes what it has committed until now", this::drain);
+    }
+    if (!force) {
+      throw CommandException.failed(
+          ("The log of %s cannot be read, so what it committed and has not yet sent would never reach the other nodes. %s\n"
+                  + "Mend that, or give those changes up with --force. They stay in its own tables.")
+              .formatted(node, obstacle));
+    }
+    return new Step(
+        "GIVE UP the changes that it has not yet sent, which stay only there. " + obstacle,
+        () -> {});
+  }
+
+  private @Nullable String obstacleToDraining() {
+    if (database == null) {
+      return outOfReach;
+    }
+    if (!database.canSend()) {
+      return "It has lost its slot.";
+    }
+    if (member != null && member.failure() != null) {
+      return "Its propagation has aborted; see hubcap status.";
+    }
+    return connectors.status(Stage.CAPTURE, node).state() == StageState.ABORTED
+        ? "Its capture has aborted; see hubcap status."
+        : null;
   }
 
   /** A removal that was killed may have stopped or deleted the connectors. */

@@ -31,6 +31,8 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /**
  * One spoke's copy, in step with the router. It holds the spoke's apply from its making on.
@@ -53,12 +55,14 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
   private final boolean stuck;
   private final Runnable renewSlot;
   private final FirstCopy copy;
+  private boolean routerAwaitsSnapshot;
 
   SpokeCopy(
       Deployment deployment,
       NodeSettings spoke,
       CopyOrder order,
       boolean newcomer,
+      boolean copiesAgain,
       TopicReader topics,
       Runnable renewSlot) {
     this.renewSlot = renewSlot;
@@ -70,15 +74,65 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
     this.topic = new Topics(deployment.name()).apply(spoke.name());
     this.newcomer = newcomer;
     this.stuck = !newcomer && order.replacesNode() && isStuck();
+    if (copiesAgain && !stuck) {
+      applyPendingDdl();
+    }
     this.copy = FirstCopy.begin(Endpoints.of(spoke));
+  }
+
+  /** Apply will pass over the DDL that the snapshot holds, and a copy drops no constraint. */
+  private void applyPendingDdl() {
+    if (hasAborted()) {
+      return;
+    }
+    awaitHubsChanges();
+    AtomicBoolean ddl = new AtomicBoolean();
+    try (NodeMonitor node = NodeMonitor.open(Endpoints.of(spoke), deployment.name(), "init")) {
+      forEachPending(
+          node.progress(), change -> ddl.compareAndSet(false, change instanceof Change.Ddl));
+    }
+    if (ddl.get()) {
+      new Connectors(deployment).register(spoke);
+      try {
+        barrier().pass(List.of(), List.of(spoke));
+      } catch (CommandException e) {
+        // The copy may be what mends it.
+        if (!hasAborted()) {
+          throw CommandException.failed(
+              "Node %s must apply the DDL that is on its way before its tables are copied again. %s"
+                  .formatted(spoke.name(), e.getMessage()));
+        }
+      }
+    }
+  }
+
+  /**
+   * Not if they are held up: new rules or a restart of capture, which come later, may mend that.
+   */
+  private void awaitHubsChanges() {
+    NodeSettings hub = deployment.hub();
+    if (!isHeldByRule(hub)
+        && new Connectors(deployment).status(Stage.CAPTURE, hub.name()).state()
+            != StageState.ABORTED) {
+      barrier().pass(List.of(hub), List.of());
+    }
+  }
+
+  private boolean isHeldByRule(NodeSettings origin) {
+    return router.state(Deadline.in(Initializer.STEP_LIMIT)).parked().stream()
+        .anyMatch(parked -> parked.sending() && parked.node().equals(origin.name()));
+  }
+
+  private boolean hasAborted() {
+    return new Connectors(deployment).status(Stage.APPLY, spoke.name()).state()
+        == StageState.ABORTED;
   }
 
   /** Holds writes to the tables, and returns once the router has all the earlier ones. */
   void holdWrites(List<TableCopy> tables) {
     copy.holdWrites(tables);
     // What a send rule holds up may be waiting for the new rules.
-    if (router.state(Deadline.in(Initializer.STEP_LIMIT)).parked().stream()
-        .noneMatch(parked -> parked.sending() && parked.node().equals(spoke.name()))) {
+    if (!isHeldByRule(spoke)) {
       barrier().pass(List.of(spoke), List.of());
     }
   }
@@ -86,6 +140,7 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
   void run(int jobs, PrintWriter progress) {
     NodeSettings hub = deployment.hub();
     tellRouter(deployment, new Change.Copying(spoke.name(), false));
+    routerAwaitsSnapshot = true;
     if (stuck) {
       copy.restartApplyAt(endOfTopic());
     }
@@ -127,6 +182,7 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
   @Override
   public void snapshotTaken() {
     tellRouter(deployment, new Change.Copying(spoke.name(), true));
+    routerAwaitsSnapshot = false;
     barrier().pass(List.of(deployment.hub()), List.of());
   }
 
@@ -137,7 +193,17 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
 
   @Override
   public void readPending(Progress applied, PendingRemovals into) {
+    if (router.state(Deadline.in(Initializer.STEP_LIMIT)).parked().stream()
+        .anyMatch(parked -> !parked.sending() && parked.node().equals(spoke.name()))) {
+      throw CommandException.failed(
+          "Changes for %s are parked, so a merge could bring deleted rows back on every node. Retry them first; see hubcap errors list."
+              .formatted(spoke.name()));
+    }
     Dictionary dictionary = new Dictionary(topics.registry(), deployment.name());
+    forEachPending(applied, change -> note(change, dictionary, into));
+  }
+
+  private void forEachPending(Progress applied, Consumer<Change> action) {
     ChangeReader reader = new ChangeReader();
     topics.forEachRouted(
         topic,
@@ -146,7 +212,7 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
             record.chunks().stream()
                 .filter(routed -> routed.scn() > applied.scn())
                 .flatMap(routed -> reader.read(routed.chunk()).stream())
-                .forEach(change -> note(change, dictionary, into)));
+                .forEach(action));
   }
 
   private static void note(Change change, Dictionary dictionary, PendingRemovals into) {
@@ -161,8 +227,7 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
 
   /** Whether apply has aborted, or will at the gap that it comes to next. */
   private boolean isStuck() {
-    if (new Connectors(deployment).status(Stage.APPLY, spoke.name()).state()
-        == StageState.ABORTED) {
+    if (hasAborted()) {
       return true;
     }
     long lastSent = lastSent();
@@ -219,5 +284,9 @@ final class SpokeCopy implements FirstCopy.Pipeline, AutoCloseable {
   @Override
   public void close() {
     copy.close();
+    if (routerAwaitsSnapshot) {
+      routerAwaitsSnapshot = false;
+      tellRouter(deployment, new Change.Copying(spoke.name(), true));
+    }
   }
 }

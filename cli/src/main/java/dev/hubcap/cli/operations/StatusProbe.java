@@ -140,7 +140,8 @@ public final class StatusProbe implements AutoCloseable {
             member.isEmpty()
                 ? null
                 : database.flatMap(found -> lagMillis(node, found.progress())).orElse(null)),
-        database.map(Database::copies).orElse(new NodeStatus.Copies(List.of(), 0, List.of())));
+        database.map(Database::copies).orElse(new NodeStatus.Copies(List.of(), 0, List.of())),
+        member.filter(found -> found.copying() && !found.left()).isPresent());
   }
 
   /** A task that runs without its database session is waiting to try again. */

@@ -51,6 +51,7 @@ public final class Survey implements AutoCloseable {
       survey.dropBystanders();
       survey.checkNodes(claim);
       survey.checkTables();
+      survey.checkLeftOut(chosen);
       survey.checkSequences();
       return survey;
     } catch (RuntimeException e) {
@@ -192,7 +193,7 @@ public final class Survey implements AutoCloseable {
                   .formatted(node.slotName()),
               hub
                   ? "See \"Starting over\" in docs/operations.md."
-                  : "Run hubcap remove %1$s, and then hubcap instantiate %1$s --existing merge or replace."
+                  : "Run hubcap remove %1$s --force, and then hubcap instantiate %1$s --existing merge or replace."
                       .formatted(node.node())));
     }
   }
@@ -215,6 +216,23 @@ public final class Survey implements AutoCloseable {
         if (records.containsKey(spoke.name()) && records.containsKey(deployment.hub().name())) {
           throw e;
         }
+      }
+    }
+  }
+
+  /** The router gets every node's rules at once, and a spoke must know that its own change. */
+  private void checkLeftOut(List<NodeSettings> chosen) {
+    if (records.getOrDefault(deployment.hub().name(), Optional.empty()).isEmpty()) {
+      return;
+    }
+    for (NodeSettings spoke : deployment.spokes()) {
+      if (!chosen.contains(spoke)
+          && hub().expectsOtherRules(spoke.name(), CopyRequest.rulesFor(deployment, spoke))) {
+        problems.add(
+            new Problem(
+                spoke.name(),
+                "its rules have changed, and this command leaves it out",
+                "Run hubcap init with it, or put its rules back until it can be reached."));
       }
     }
   }

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -174,7 +175,7 @@ final class CopyPlacement {
         rows.spare(view::mayKeep);
       }
       // Some may never have left the spoke, under the rules that held before.
-      saved.save(target.name(), rows.doomed());
+      saved.save(target.name(), rows.lost(Stream.concat(own.stream(), added.stream()).toList()));
       rows.takeDifferences(own, view == null ? List.of() : without(target.columnNames(), added));
     } else {
       if (table.method() == TableCopy.Method.REPLACE) {

@@ -115,9 +115,37 @@ public final class CopyPlan {
     } else {
       method = ofNew(source, view, target);
     }
-    method.ifPresent(
-        chosen ->
-            tables.add(new TableCopy(source, view, chosen, isLive || liveNames.contains(target))));
+    method
+        .map(chosen -> new TableCopy(source, view, chosen, isLive || liveNames.contains(target)))
+        .ifPresent(
+            table -> hindrance(table).ifPresentOrElse(this::refuse, () -> tables.add(table)));
+  }
+
+  /** A merge takes each row that the hub does not show it for the spoke's own, and sends it. */
+  private Optional<Problem> hindrance(TableCopy table) {
+    if (table.method() != TableCopy.Method.MERGE) {
+      return Optional.empty();
+    }
+    TableName name = table.source().name();
+    if (table.view() != null && table.source().isBag()) {
+      return Optional.of(
+          new Problem(
+              spoke.node(),
+              "table %s has rules and no key, so a merge could send again rows that the hub has"
+                  .formatted(name),
+              table.live()
+                  ? "Name the other tables with --table, or choose --existing replace."
+                  : "Move its rows aside and merge. Then insert those that only this node had."));
+    }
+    if (table.live() && new PostgresErrorQueue(spoke).holds(table.id())) {
+      return Optional.of(
+          new Problem(
+              spoke.node(),
+              "table %s has parked changes, so a merge could bring deleted rows back on every node"
+                  .formatted(name),
+              "Retry them first (see hubcap errors list), or choose --existing replace."));
+    }
+    return Optional.empty();
   }
 
   /** Foreign keys can name a table that is whole again, but hold only within one snapshot. */

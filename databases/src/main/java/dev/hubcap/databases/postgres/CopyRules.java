@@ -25,13 +25,24 @@ public record CopyRules(
     return Json.write(new TreeMap<>(fingerprints));
   }
 
+  /** Those that the node remembers, with each pattern that these change voided. */
+  String voidChanged(String stored) {
+    Map<?, ?> before = Json.read(stored, Map.class);
+    Map<String, String> voided = new TreeMap<>(fingerprints);
+    changedPatterns(before).forEach(pattern -> voided.put(pattern, InstantiationPoint.STALE));
+    return Json.write(voided);
+  }
+
   /** For a table that was made by DDL, and so has no fingerprint of its own. */
   boolean haveChangedFor(TableName table, String stored) {
-    Map<?, ?> before = Json.read(stored, Map.class);
+    return changedPatterns(Json.read(stored, Map.class))
+        .anyMatch(pattern -> matches(pattern, table));
+  }
+
+  private Stream<String> changedPatterns(Map<?, ?> before) {
     return Stream.concat(before.keySet().stream(), fingerprints.keySet().stream())
         .map(String::valueOf)
-        .filter(pattern -> matches(pattern, table))
-        .anyMatch(pattern -> !Objects.equals(before.get(pattern), fingerprints.get(pattern)));
+        .filter(pattern -> !Objects.equals(before.get(pattern), fingerprints.get(pattern)));
   }
 
   private static boolean matches(String pattern, TableName table) {

@@ -2,6 +2,7 @@ package dev.hubcap.databases.postgres;
 
 import dev.hubcap.schemas.records.Commit;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -17,6 +18,9 @@ import java.util.stream.Collectors;
 record InstantiationPoint(long appliedScn, long hubPosition, String hubSnapshot) {
   /** In place of an id: stands for every table and object that has no point of its own. */
   static final String WHOLE_NODE = "";
+
+  /** A fingerprint that no rules have. */
+  static final String STALE = "stale";
 
   /** By the ids of their tables. */
   static Map<String, InstantiationPoint> readAll(Session session) {
@@ -48,6 +52,18 @@ record InstantiationPoint(long appliedScn, long hubPosition, String hubSnapshot)
         rules.stored(),
         WHOLE_NODE,
         rules.stored());
+  }
+
+  /** Voids the fingerprints that these rules change, so that going back is a change too. */
+  static void markStale(Session session, CopyRules rules, List<TableCopy> tables) {
+    String update = "UPDATE hubcap.instantiation SET rules = ? WHERE table_id = ? AND rules <> ?";
+    tables.stream()
+        .filter(TableCopy::live)
+        .forEach(table -> session.update(update, STALE, table.id(), table.fingerprint()));
+    String node = fingerprints(session).get(WHOLE_NODE);
+    if (node != null) {
+      session.update(update, rules.voidChanged(node), WHOLE_NODE, rules.stored());
+    }
   }
 
   void save(Session session, String tableId, String fingerprint, String method) {

@@ -36,6 +36,11 @@ public final class NodeRemoval implements AutoCloseable {
     return NodeRecord.isInstalled(session);
   }
 
+  /** Whether its first copy never ended, so that it has had nothing to send. */
+  public boolean isNewcomer() {
+    return record.filter(found -> !found.ready()).isPresent();
+  }
+
   /** Whether its log can hold changes for the others, and still be read. */
   public boolean canSend() {
     return record

@@ -167,6 +167,18 @@ public final class NodeSetup implements AutoCloseable {
     Stage.dropSpent(session, () -> {});
   }
 
+  /** Must come before the router gets this spoke's rules, since the copy may never end. */
+  public void expectRules(CopyRules rules, CopyPlan plan, NodeSetup hub) {
+    InstantiationPoint.markStale(session, rules, plan.tables());
+    hub.session.update("UPDATE hubcap.spoke SET rules = ? WHERE name = ?", rules.stored(), node());
+  }
+
+  /** On the hub: whether the spoke expects other rules than these. */
+  public boolean expectsOtherRules(String spoke, CopyRules rules) {
+    return session.holds(
+        "EXISTS (SELECT FROM hubcap.spoke WHERE name = ? AND rules <> ?)", spoke, rules.stored());
+  }
+
   NodeSequences sequences() {
     return new NodeSequences(session, patterns);
   }
@@ -227,10 +239,38 @@ public final class NodeSetup implements AutoCloseable {
     }
   }
 
-  /** For a spoke that is not ready, whose log holds nothing to send. The router must be told. */
+  /**
+   * For a spoke that is not ready, whose log holds nothing to send. The router must be told. A new
+   * slot waits for the server's transactions, which may be waiting for the copy. It only saves
+   * time, so the old one stays if they do not end soon.
+   */
   public void renewSlot() {
+    if (!runningTransactionsEnd()) {
+      return;
+    }
     session.execute("UPDATE hubcap.node SET start_position = NULL, joined = false WHERE NOT ready");
-    ensureSlot();
+    session.execute("SET lock_timeout = '30s'");
+    try {
+      ensureSlot();
+    } catch (NodeException e) {
+      throw e.kind() != NodeException.Kind.CONTENDED
+          ? e
+          : NodeException.refused(
+              "Node %s: a long transaction on its server keeps the slot from being made, and may be waiting for this copy. Let it end, and run the command again."
+                  .formatted(node()));
+    }
+    session.execute("SET lock_timeout = 0");
+  }
+
+  private boolean runningTransactionsEnd() {
+    String now = session.texts("SELECT pg_current_xact_id()::text").get(0);
+    for (int look = 0; look < 20; look++) {
+      if (session.holds("pg_snapshot_xmin(pg_current_snapshot()) > ?::xid8", now)) {
+        return true;
+      }
+      session.execute("SELECT pg_sleep(0.1)");
+    }
+    return false;
   }
 
   public void follow(DdlPolicy policy) {

@@ -92,10 +92,24 @@ final class StagedRows {
     return "SELECT t.* FROM %s JOIN %s p ON t.ctid = p.own WHERE NOT p.same".formatted(only, pairs);
   }
 
-  /** A query for the table's rows that the stage lacks, and that were not spared. */
-  String doomed() {
-    return "SELECT t.* FROM %s JOIN %s p ON t.ctid = p.own WHERE p.staged IS NULL AND NOT p.stays"
-        .formatted(only, pairs);
+  /**
+   * A query for the table's rows that a change of rules deletes or overwrites.
+   *
+   * @param ignored columns that lose no value
+   */
+  String lost(List<String> ignored) {
+    int[] compared = places(ignored);
+    return """
+        SELECT t.* FROM %s JOIN %s p ON t.ctid = p.own LEFT JOIN %s s ON s.ctid = p.staged
+        WHERE (p.staged IS NULL AND NOT p.stays) OR (NOT p.same AND %s <> %s%s)
+        """
+        .formatted(
+            only,
+            pairs,
+            stage.sqlName(),
+            array(Arrays.stream(compared).mapToObj(this::ownText)),
+            array(Arrays.stream(compared).mapToObj(place -> "s.c" + place)),
+            stage.copy().view() == null ? "" : " AND NOT s." + Stage.MAY_DIFFER);
   }
 
   /**

@@ -6,11 +6,13 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   recheck name;
 BEGIN
-  IF NOT EXISTS (SELECT FROM hubcap.replicated JOIN pg_class ON oid = relid WHERE relid = rel) THEN
+  IF EXISTS (SELECT FROM hubcap.replicated JOIN pg_class ON oid = relid WHERE relid = rel) THEN
+    PERFORM hubcap.release(rel);
+  ELSIF NOT EXISTS (SELECT FROM hubcap.retired WHERE relid = rel) THEN
     RETURN;
   END IF;
-  PERFORM hubcap.release(rel);
-  IF NOT EXISTS (SELECT FROM pg_publication WHERE pubname <> (SELECT slot FROM hubcap.node)) THEN
+  IF EXISTS (SELECT FROM pg_class WHERE oid = rel AND relreplident = 'f')
+     AND NOT EXISTS (SELECT FROM pg_publication WHERE pubname <> (SELECT slot FROM hubcap.node)) THEN
     PERFORM hubcap.run_own_ddl(format('ALTER TABLE ONLY %s REPLICA IDENTITY DEFAULT', rel::regclass));
   END IF;
   FOR recheck IN SELECT tgname FROM pg_trigger WHERE tgrelid = rel AND tgfoid = 'unique_key_recheck'::regproc AND tgenabled = 'A' LOOP
@@ -26,7 +28,9 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   WHERE deptype = 'n' AND dependent.type <> 'event trigger' AND dependent.object_names[1] !~ '^(hubcap($|\.)|pg_temp)'
     AND (refclassid, refobjid) <> ('pg_proc'::regclass, 'hubcap.on_truncate'::regproc)
     AND (refclassid, refobjid) IN (
-      SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND refobjid = 'hubcap'::regnamespace)
+      SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND refobjid = 'hubcap'::regnamespace
+      -- Row types and array types depend on the schema only through another object.
+      UNION SELECT 'pg_type'::regclass::oid, oid FROM pg_type WHERE typnamespace = 'hubcap'::regnamespace)
 $$;
 
 CREATE OR REPLACE FUNCTION hubcap.uninstall() RETURNS void
@@ -42,7 +46,7 @@ BEGIN
   FOR watcher IN SELECT evtname FROM pg_event_trigger JOIN pg_proc p ON p.oid = evtfoid WHERE pronamespace = 'hubcap'::regnamespace LOOP
     EXECUTE format('DROP EVENT TRIGGER %I', watcher);
   END LOOP;
-  PERFORM hubcap.restore_table(relid) FROM hubcap.replicated;
+  PERFORM hubcap.restore_table(relid) FROM (SELECT relid FROM hubcap.replicated UNION SELECT relid FROM hubcap.retired) known;
   IF own IS NOT NULL THEN
     EXECUTE format('DROP PUBLICATION IF EXISTS %I', own);
   END IF;

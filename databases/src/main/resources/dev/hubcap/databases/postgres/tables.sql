@@ -17,7 +17,7 @@ CREATE TABLE IF NOT EXISTS hubcap.node (
 );
 
 -- On the hub: every spoke that ever joined, so that no bit is given twice.
-CREATE TABLE IF NOT EXISTS hubcap.spoke (name text PRIMARY KEY, tag_bit int NOT NULL UNIQUE);
+CREATE TABLE IF NOT EXISTS hubcap.spoke (name text PRIMARY KEY, tag_bit int NOT NULL UNIQUE, rules text);
 
 -- Commits with the rows that it counts, which makes apply exactly-once.
 CREATE TABLE IF NOT EXISTS hubcap.progress (
