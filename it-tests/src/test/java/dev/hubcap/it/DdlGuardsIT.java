@@ -116,8 +116,9 @@ class DdlGuardsIT {
     List<String> tables = s1.query("SELECT tablename FROM pg_tables WHERE schemaname = 'hubcap'");
     assertThat(tables).contains("outbox", "flag", "node", "parked");
     for (String table : tables) {
-      for (String write :
-          List.of("INSERT INTO hubcap.%s DEFAULT VALUES", "DELETE FROM hubcap.%s")) {
+      // Applications take events out of the inbox.
+String change = table.equals("inbox") ? "UPDATE hubcap.%s SET type = ''" : "DELETE FROM hubcap.%s";
+for (String write : List.of("INSERT INTO hubcap.%s DEFAULT VALUES", change)) {
         assertThatThrownBy(
                 () ->
                     s1.execute(

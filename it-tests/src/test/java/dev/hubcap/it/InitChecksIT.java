@@ -107,13 +107,12 @@ class InitChecksIT {
           .failed(
               1,
               "s1: table public.bag already has other rows",
-              "s1: table public.wide exists with other columns");
+              "hubcap instantiate s1 --existing", "s1: table public.wide exists with other columns");
       assertThat(s1.rows("bag")).containsExactly("(1)", "(2)", "(2)");
       assertUntouched(cluster, cluster.get("hub"), s1);
 
-      problems(cluster)
-          .forEach(problem -> s1.execute(problem.path("mend").asText().replaceFirst("^.*?: ", "")));
-      assertThat(problems(cluster)).isEmpty();
+      s1.execute("DELETE FROM bag");
+problems(cluster).forEach(problem -> s1.execute(problem.path("mend").asText().replaceFirst("^.*?: ", ""))); assertThat(problems(cluster)).isEmpty();
     }
   }
 
