@@ -1,5 +1,7 @@
 package dev.hubcap.apply;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hubcap.databases.ApplyTarget;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Dictionary;
@@ -17,6 +19,9 @@ import java.util.Set;
 
 /** Messages for one version of one table, in their order. */
 record Run(int table, TableVersion version, RowKeys keys, List<Message> messages) {
+  // From here on, looking for the rows costs more than a savepoint does.
+  private static final int MANY_INSERTS = 100;
+
   Run(int table, TableVersion version) {
     this(table, version, new RowKeys(version), new ArrayList<>());
   }
@@ -80,6 +85,13 @@ record Run(int table, TableVersion version, RowKeys keys, List<Message> messages
       return new BagReplay(messages).writeTo(bag, table, messages.get(messages.size() - 1).scn());
     }
     TableWriter.Keyed keyed = (TableWriter.Keyed) writer;
+    if (messages.size() >= MANY_INSERTS
+        && messages.stream()
+            .allMatch(message -> message.expected() == null && !message.isCorrection())
+        && keyed.insertIfAllNew(
+            messages.stream().map(message -> requireNonNull(message.next())).toList())) {
+      return List.of();
+    }
     KeyedReplay replay = new KeyedReplay(keyed, keys, messages);
     TableWriter.Writes writes = replay.writes();
     if (!keyed.mayRepeatOnTheWay(writes)) {

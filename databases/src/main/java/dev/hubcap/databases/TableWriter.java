@@ -19,6 +19,11 @@ public sealed interface TableWriter {
     /** The same, with updates as deletes and inserts, so that their order cannot matter. */
     void writeByReplacing(Writes writes);
 
+    /** Inserts all the rows without looking for them, or else none and returns false. */
+    default boolean insertIfAllNew(List<Row> rows) {
+      return false;
+    }
+
     /** Whether a unique value could repeat on the way, as when two rows swap theirs. */
     boolean mayRepeatOnTheWay(Writes writes);
 

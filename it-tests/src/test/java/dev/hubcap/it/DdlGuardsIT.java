@@ -117,8 +117,9 @@ class DdlGuardsIT {
     assertThat(tables).contains("outbox", "flag", "node", "parked");
     for (String table : tables) {
       // Applications take events out of the inbox.
-String change = table.equals("inbox") ? "UPDATE hubcap.%s SET type = ''" : "DELETE FROM hubcap.%s";
-for (String write : List.of("INSERT INTO hubcap.%s DEFAULT VALUES", change)) {
+      String change =
+          table.equals("inbox") ? "UPDATE hubcap.%s SET type = ''" : "DELETE FROM hubcap.%s";
+      for (String write : List.of("INSERT INTO hubcap.%s DEFAULT VALUES", change)) {
         assertThatThrownBy(
                 () ->
                     s1.execute(

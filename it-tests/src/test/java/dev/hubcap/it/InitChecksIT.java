@@ -107,12 +107,15 @@ class InitChecksIT {
           .failed(
               1,
               "s1: table public.bag already has other rows",
-              "hubcap instantiate s1 --existing", "s1: table public.wide exists with other columns");
+              "hubcap instantiate s1 --existing",
+              "s1: table public.wide exists with other columns");
       assertThat(s1.rows("bag")).containsExactly("(1)", "(2)", "(2)");
       assertUntouched(cluster, cluster.get("hub"), s1);
 
       s1.execute("DELETE FROM bag");
-problems(cluster).forEach(problem -> s1.execute(problem.path("mend").asText().replaceFirst("^.*?: ", ""))); assertThat(problems(cluster)).isEmpty();
+      problems(cluster)
+          .forEach(problem -> s1.execute(problem.path("mend").asText().replaceFirst("^.*?: ", "")));
+      assertThat(problems(cluster)).isEmpty();
     }
   }
 

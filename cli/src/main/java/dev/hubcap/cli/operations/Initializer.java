@@ -7,15 +7,18 @@ import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.cli.pipeline.Connectors;
 import dev.hubcap.cli.pipeline.Deadline;
+import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.cli.pipeline.Host;
 import dev.hubcap.cli.pipeline.Resources;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.Stage;
+import dev.hubcap.cli.pipeline.StageState;
 import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.cli.pipeline.TopicSetup;
 import dev.hubcap.cli.rules.NodeRules;
 import dev.hubcap.cli.rules.RuleSetup;
 import dev.hubcap.databases.postgres.DdlPolicy;
+import dev.hubcap.databases.postgres.NodeMonitor;
 import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
 import dev.hubcap.databases.postgres.SequenceSetup;
@@ -26,6 +29,7 @@ import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.RouterState;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** Sets up the nodes of a survey that found no problem, through a pipeline that is running. */
 public final class Initializer {
@@ -122,6 +127,25 @@ public final class Initializer {
             .forEach(object -> progress.println("Not replicated, so not copied: " + object));
         new Barrier(deployment, router, Deadline.in(STEP_LIMIT), true).pass(newcomers, List.of());
       }
+    }
+    survey.nodes().forEach(this::awaitApplying);
+  }
+
+  /**
+   * So that status is healthy when this returns. What keeps apply away for longer is for status to
+   * tell.
+   */
+  private void awaitApplying(NodeSettings node) {
+    Instant patience = Instant.now().plusSeconds(20);
+    try (NodeMonitor monitor = NodeMonitor.open(Endpoints.of(node), deployment.name(), "init")) {
+      Deadline.in(STEP_LIMIT)
+          .untilTrue(
+              () ->
+                  monitor.hasApplySession()
+                      || Instant.now().isAfter(patience)
+                      || Set.of(StageState.PAUSED, StageState.ABORTED)
+                          .contains(connectors.status(Stage.APPLY, node.name()).state()),
+              () -> "");
     }
   }
 

@@ -67,6 +67,9 @@ final class CopyText {
   private static void writeEscaped(byte[] value, OutputStream out) throws IOException {
     int start = 0;
     for (int index = 0; index < value.length; index++) {
+      if (value[index] > '\r' && value[index] != '\\') {
+        continue;
+      }
       char escape =
           switch (value[index]) {
             case '\\' -> '\\';

@@ -1,5 +1,6 @@
 package dev.hubcap.databases.postgres;
 
+import dev.hubcap.cli.verify.Writes;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Row;
@@ -60,6 +61,13 @@ final class KeyedWriter implements TableWriter.Keyed {
     steps.add(
         update(table.allPlaces(), writes.updates().stream().map(Update::after).toList(), true));
     statements.write(steps, writes.inserts());
+  }
+
+  @Override
+  public boolean insertIfAllNew(List<Row> rows) {
+    return table.keyIsUnique()
+        && table.absent().isEmpty()
+        && attempt(() -> statements.write(List.of(), rows));
   }
 
   @Override

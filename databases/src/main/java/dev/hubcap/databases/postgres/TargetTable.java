@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns one for each column of that version, in its order
  * @param lookup the columns of the index that finds a row; empty if there is none
  * @param keyed whether those columns tell rows apart at every moment
+ * @param keyIsUnique whether an index on just those columns refuses a repeat at once
  * @param storedColumns all that this node's table stores, which can be more than arrive
  * @param orderMatters whether another unique or exclusion constraint is checked row by row
  */
@@ -22,6 +23,7 @@ record TargetTable(
     List<Column> columns,
     List<KeyColumn> lookup,
     boolean keyed,
+    boolean keyIsUnique,
     List<String> storedColumns,
     boolean orderMatters,
     List<Absent> absent) {
@@ -131,6 +133,11 @@ record TargetTable(
                 .toList()
             : List.of(),
         !version.isBag(),
+        !version.isBag()
+            && key.stream().map(KeyPart::column).toList().equals(version.key())
+            && session.holds(
+                "indimmediate FROM pg_index WHERE indexrelid = (SELECT hubcap.key_index(?::oid))",
+                oid),
         stored.stream().map(Column::name).toList(),
         session.holds(
             "count(*) > 1 FROM pg_index WHERE indrelid = ?::oid AND (indisunique OR indisexclusion) AND indimmediate",
