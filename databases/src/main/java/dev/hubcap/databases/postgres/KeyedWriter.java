@@ -1,6 +1,5 @@
 package dev.hubcap.databases.postgres;
 
-import dev.hubcap.cli.verify.Writes;
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Row;

@@ -118,6 +118,21 @@ final class PartChanges {
     }
   }
 
+  /**
+   * A child can have validated a check that its parent has not. It gets the check as the parent has
+   * it.
+   */
+  void validateInheritedChecks() {
+    for (Part part : come) {
+      if (part.inherited() && part.definition().startsWith("CHECK") && attributes(part).isEmpty()) {
+        runner
+            .here(step)
+            .namesake(part)
+            .ifPresent(ours -> runner.run(step, changeAttributes(ours, part)));
+      }
+    }
+  }
+
   private List<String> addNew(Part part, List<Part> claimed) {
     TableDescription here = runner.here(step);
     Part ours = here.namesake(part).orElse(null);

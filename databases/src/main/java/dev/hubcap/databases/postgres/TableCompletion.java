@@ -52,6 +52,9 @@ final class TableCompletion {
     Collections.reverse(childrenFirst);
     childrenFirst.forEach(step -> new PartChanges(runner, step).add(false));
     childrenFirst.forEach(this::link);
+    steps.stream()
+        .filter(DefinitionStep::isCopy)
+        .forEach(step -> new PartChanges(runner, step).validateInheritedChecks());
     reload.restoreReferences();
     steps.forEach(step -> new PartChanges(runner, step).add(true));
     for (DefinitionStep step : steps) {
