@@ -8,7 +8,6 @@ import dev.hubcap.it.harness.Node;
 import dev.hubcap.it.harness.Servers;
 import java.time.Duration;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A node that is away costs the router disk, not heap, and catches up. */
@@ -32,13 +31,10 @@ class AbsentNodeIT {
       cluster.hubcap("pause", "apply", "away").succeeded();
 
       hub.execute("UPDATE item SET a = 'hub'");
+      // One transaction, whose rows no stage could hold in that heap.
       hub.execute(
-          IntStream.range(0, ROWS / 1000)
-              .mapToObj(
-                  batch ->
-                      "INSERT INTO item SELECT g, md5(g::text), md5(g::text) FROM generate_series(%d, %d) g"
-                          .formatted(batch * 1000 + 1, batch * 1000 + 1000))
-              .toArray(String[]::new));
+          "INSERT INTO item SELECT g, md5(g::text), md5(g::text) FROM generate_series(1, %d) g"
+              .formatted(ROWS));
       away.execute(
           "UPDATE item SET b = 'away'",
           "INSERT INTO item VALUES (-1, 'own', 'own'), (7, 'later', 'later')");

@@ -25,7 +25,7 @@ class KeyEqualityIT {
     HUB.execute(
         "CREATE EXTENSION IF NOT EXISTS citext",
         "CREATE SCHEMA equality",
-        "CREATE EXTENSION IF NOT EXISTS seg SCHEMA equality",
+        "CREATE EXTENSION IF NOT EXISTS cube SCHEMA equality",
         "CREATE DOMAIN equality.amount AS numeric",
         "CREATE DOMAIN equality.price AS equality.amount",
         "CREATE DOMAIN equality.email AS citext",
@@ -68,7 +68,7 @@ class KeyEqualityIT {
         "numeric[]",
         "numrange",
         "equality.loose_pair",
-        "equality.seg"
+        "equality.cube"
       })
   void theEventTriggerRefusesAKeyThatTextCannotTell(String type) {
     assertThatThrownBy(

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -38,7 +39,11 @@ class LargeIT {
     cluster.close();
   }
 
+  /**
+   * It takes minutes. AbsentNodeIT shows the same with a million rows and a quarter of the heap.
+   */
   @Test
+  @EnabledIfSystemProperty(named = "slow", matches = "true")
   void aTransactionOfFiveMillionRows() {
     hub.execute("CREATE TABLE many (id int PRIMARY KEY, name text)");
     cluster.settle();
