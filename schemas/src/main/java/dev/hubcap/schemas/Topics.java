@@ -20,6 +20,16 @@ public record Topics(String deployment) {
     return deployment + ".conflicts";
   }
 
+  /** Takes a table's name in the characters that a topic may have. */
+  public String feed(String table) {
+    return deployment + ".feed." + table;
+  }
+
+  /** How far the feeds have come. Also their transactional id. */
+  public String feeds() {
+    return deployment + ".feeds";
+  }
+
   /** Commands to the router. */
   public String control() {
     return deployment + ".control";

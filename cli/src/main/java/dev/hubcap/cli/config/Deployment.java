@@ -19,6 +19,7 @@ public record Deployment(
     SequenceSettings sequences,
     List<Rule> conflicts,
     RuleBook rules,
+    FeedSettings feeds,
     List<NodeSettings> nodes) {
   public Deployment {
     conflicts = List.copyOf(conflicts);

@@ -24,6 +24,7 @@ final class DeploymentReader {
           "sequences",
           "conflicts",
           "groups",
+          "feeds",
           "on-error");
   private static final Set<String> UNSUPPORTED = Set.of("connect", "registry");
   private static final String DEFAULT_HTTP = "127.0.0.1:8470";
@@ -69,6 +70,7 @@ final class DeploymentReader {
             .optional("conflicts")
             .map(value -> ConflictsReader.read(value, file, nodeNames(block)))
             .orElse(List.of());
+    FeedSettings feeds = block.optional("feeds").map(FeedsReader::read).orElse(FeedSettings.NONE);
     boolean stopsOnError = NodesReader.stopsOnError(block, false);
     RuleBookReader rules = new RuleBookReader(file, block);
     Optional<List<NodeSettings>> nodes =
@@ -94,6 +96,7 @@ final class DeploymentReader {
             sequences,
             conflicts,
             rules.book(),
+            feeds,
             nodes.orElseThrow()));
   }
 

@@ -74,6 +74,7 @@ public final class Pipeline implements AutoCloseable {
     parts.add(
         EmbeddedWorker.start(
             kafka, deployment.name(), dataDir, PasswordProvider.workerSettings(deployment)));
+    FeedHost.start(deployment, registry).ifPresent(parts::add);
   }
 
   /** Binds before the registry starts, since starting fences any other instance. */

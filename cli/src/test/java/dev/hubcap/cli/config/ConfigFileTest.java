@@ -49,6 +49,7 @@ class ConfigFileTest {
                 new SequenceSettings(64, List.of()),
                 List.of(),
                 RuleBook.EMPTY,
+                FeedSettings.NONE,
                 List.of(hub, spoke)));
     assertThat(deployment.hub()).isEqualTo(hub);
     assertThat(deployment.spokes()).containsExactly(spoke);
@@ -171,7 +172,7 @@ class ConfigFileTest {
       textBlock =
           """
       name: other | name: already given on line 1; keep one
-      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate, sequences, conflicts, groups, on-error
+      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate, sequences, conflicts, groups, feeds, on-error
       data_dir: x | data_dir: unknown key; did you mean data-dir?
       data-dir: ~/x | data-dir: ~ is not expanded; write ${HOME}
       data-dir: ${EMPTY} | data-dir: expected a directory, as in ./data
