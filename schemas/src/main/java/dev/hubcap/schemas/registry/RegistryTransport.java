@@ -62,6 +62,15 @@ final class RegistryTransport {
                 .POST(BodyPublishers.ofString(body.toString())));
   }
 
+  JsonNode put(String encodedPath, JsonNode body) {
+    return send(
+        encodedPath,
+        request ->
+            request
+                .header("Content-Type", MEDIA_TYPE)
+                .PUT(BodyPublishers.ofString(body.toString())));
+  }
+
   private JsonNode send(String path, UnaryOperator<HttpRequest.Builder> method) {
     try {
       return sendUntilAnswered(path, method);

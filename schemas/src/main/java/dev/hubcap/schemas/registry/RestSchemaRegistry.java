@@ -9,6 +9,7 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
@@ -16,6 +17,8 @@ import org.apache.avro.Schema;
 /** A client of Confluent's REST API. Ids never change meaning, so it caches answers for good. */
 public final class RestSchemaRegistry implements SchemaRegistry {
   private static final Duration DEFAULT_PATIENCE = Duration.ofSeconds(10);
+  private static final int INCOMPATIBLE = 409;
+  private static final Set<Integer> NO_LEVEL = Set.of(40401, 40408);
   private static final int INVALID_SCHEMA = 42201;
 
   /** Keyed by text, since {@link Schema#equals} overlooks docs and aliases. */
@@ -44,6 +47,32 @@ public final class RestSchemaRegistry implements SchemaRegistry {
       ids.put(registration, id);
     }
     return id;
+  }
+
+  @Override
+  public int registerEvolving(String subject, Schema schema) {
+    try {
+      return register(subject, schema);
+    } catch (RegistryException e) {
+      String config = "/config/" + encode(subject);
+      if (e.errorCode() != INCOMPATIBLE || hasLevel(config)) {
+        throw e;
+      }
+      transport.put(config, JsonNodeFactory.instance.objectNode().put("compatibility", "NONE"));
+      return register(subject, schema);
+    }
+  }
+
+  private boolean hasLevel(String config) {
+    try {
+      transport.get(config);
+      return true;
+    } catch (RegistryException e) {
+      if (NO_LEVEL.contains(e.errorCode())) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   /** Returns the same instance each time, so callers may key their own caches by identity. */
