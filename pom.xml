@@ -25,6 +25,7 @@
     <module>streams-router</module>
     <module>apply-sink</module>
     <module>schema-registry</module>
+    <module>feeds</module>
     <module>cli</module>
     <module>it-tests</module>
   </modules>
@@ -95,6 +96,11 @@
       <dependency>
         <groupId>dev.hubcap</groupId>
         <artifactId>hubcap-schema-registry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hubcap</groupId>
+        <artifactId>hubcap-feeds</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

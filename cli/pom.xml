@@ -45,6 +45,10 @@
       <artifactId>hubcap-schema-registry</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.hubcap</groupId>
+      <artifactId>hubcap-feeds</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -34,11 +34,13 @@ class ArchitectureTest {
           List.of("schemas", "api"),
           "apply",
           List.of("schemas", "databases"),
+          "feeds",
+          List.of("schemas", "databases"),
           "registry",
           List.of("schemas"));
 
   private static final String KAFKA_ADAPTERS =
-      "dev\\.hubcap\\.(router\\.(Router(Application|Processor|Topology)|StreamsDisk|WindowTuning)|apply\\.Apply(Connector|Task|Loop))(\\$.*)?";
+      "dev\\.hubcap\\.(router\\.(Router(Application|Processor|Topology)|StreamsDisk|WindowTuning)|apply\\.Apply(Connector|Task|Loop)|feeds\\.(FeedService|FeedSession|KafkaFeedTopics))(\\$.*)?";
 
   @Test
   void modulesUseOnlyWhatTheyMay() {
@@ -65,7 +67,8 @@ class ArchitectureTest {
             "dev.hubcap.schemas..",
             "dev.hubcap.databases..",
             "dev.hubcap.router..",
-            "dev.hubcap.apply..")
+            "dev.hubcap.apply..",
+            "dev.hubcap.feeds..")
         .and()
         .haveNameNotMatching(KAFKA_ADAPTERS)
         .should()

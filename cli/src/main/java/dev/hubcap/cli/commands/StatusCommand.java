@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.operations.FeedStatus;
 import dev.hubcap.cli.operations.NodeStatus;
 import dev.hubcap.cli.operations.StatusProbe;
 import dev.hubcap.cli.operations.Text;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,20 +39,30 @@ public final class StatusCommand extends DeploymentCommand {
   int run(Deployment deployment) {
     List<NodeSettings> chosen = choice.of(deployment);
     List<NodeStatus> nodes;
+    Optional<FeedStatus> feeds;
     try (StatusProbe probe = new StatusProbe(deployment)) {
       nodes = probe.read(chosen);
+      feeds =
+          deployment.feeds().isSet()
+              ? Optional.of(
+                  FeedStatus.read(deployment, probe.isHostUp(), chosen.contains(deployment.hub())))
+              : Optional.empty();
       if (!probe.isHostUp()) {
         err().println(Host.NOT_RUNNING);
       }
     }
-    boolean healthy = nodes.stream().allMatch(NodeStatus::isHealthy);
+    boolean healthy =
+        nodes.stream().allMatch(NodeStatus::isHealthy)
+            && feeds.stream().allMatch(FeedStatus::isHealthy);
     if (json) {
       ObjectNode report = jsonObject().put("healthy", healthy);
       ObjectNode byName = report.putObject("nodes");
       nodes.forEach(node -> write(node, byName.putObject(node.name())));
+      feeds.ifPresent(found -> FeedListing.write(found, report.putObject("feeds")));
       print(report);
     } else {
       printTable(nodes);
+      feeds.ifPresent(found -> FeedListing.lines(found).forEach(out()::println));
       out().println(healthy ? "Healthy." : "Not healthy.");
     }
     return healthy ? 0 : CommandException.BAD_ANSWER;

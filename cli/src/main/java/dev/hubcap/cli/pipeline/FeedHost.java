@@ -1,18 +1,60 @@
 package dev.hubcap.cli.pipeline;
 
-import dev.hubcap.cli.config.Deployment;
-import dev.hubcap.schemas.registry.SchemaRegistry;
-import java.util.Optional;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-/** Hosts a deployment's feeds. */
+import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.FeedSettings;
+import dev.hubcap.feeds.FeedOptions;
+import dev.hubcap.feeds.FeedService;
+import dev.hubcap.schemas.TableName;
+import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.registry.SchemaRegistry;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+
+/** Hosts a deployment's feeds, and keeps their report where {@code status} finds it. */
 final class FeedHost {
+  private static final long REPORT_MILLIS = 500;
+
   private FeedHost() {}
 
   /** Starts nothing unless the file has feeds. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A report that goes stale shows in status.
   static Optional<AutoCloseable> start(Deployment deployment, SchemaRegistry registry) {
-    if (deployment.feeds().isSet()) {
-      throw CommandException.wrongUsage("This version cannot publish feeds; remove the key.");
+    if (!deployment.feeds().isSet()) {
+      return Optional.empty();
     }
-    return Optional.empty();
+    FeedService service =
+        FeedService.start(
+            new Topics(deployment.name()),
+            options(deployment.feeds()),
+            registry,
+            Endpoints.kafka(deployment));
+    FeedReportFile.write(deployment, service.report());
+    ScheduledExecutorService reporter = Executors.newSingleThreadScheduledExecutor();
+    reporter.scheduleWithFixedDelay(
+        () -> FeedReportFile.write(deployment, service.report()),
+        REPORT_MILLIS,
+        REPORT_MILLIS,
+        MILLISECONDS);
+    return Optional.of(
+        () -> {
+          reporter.shutdown();
+          service.close();
+        });
+  }
+
+  private static FeedOptions options(FeedSettings settings) {
+    // Each commit's report asks about every table again.
+    Map<TableName, Boolean> selected = new ConcurrentHashMap<>();
+    return new FeedOptions(
+        String.join("\n", settings.include()) + "\n\n" + String.join("\n", settings.exclude()),
+        table -> selected.computeIfAbsent(table, settings::selects),
+        settings.retention(),
+        settings.maxRecordBytes(),
+        settings.skipThrough());
   }
 }
