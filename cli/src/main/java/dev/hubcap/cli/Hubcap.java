@@ -6,6 +6,7 @@ import dev.hubcap.cli.commands.ConflictsCommand;
 import dev.hubcap.cli.commands.ErrorsCommand;
 import dev.hubcap.cli.commands.InitCommand;
 import dev.hubcap.cli.commands.InstantiateCommand;
+import dev.hubcap.cli.commands.RegistryCommand;
 import dev.hubcap.cli.commands.RemoveCommand;
 import dev.hubcap.cli.commands.RunCommand;
 import dev.hubcap.cli.commands.StatusCommand;
@@ -48,6 +49,7 @@ import picocli.CommandLine.ScopeType;
       ConflictsCommand.class,
       ErrorsCommand.class,
       InstantiateCommand.class,
+      RegistryCommand.class,
       RemoveCommand.class,
       SwitchCommand.Pause.class,
       SwitchCommand.Resume.class,

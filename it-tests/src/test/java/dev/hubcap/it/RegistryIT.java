@@ -6,17 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.hubcap.cli.embedded.EmbeddedBroker;
+import dev.hubcap.registry.InstanceSettings;
 import dev.hubcap.registry.RegistryServer;
+import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.registry.RegistryUnavailableException;
 import dev.hubcap.schemas.registry.RestSchemaRegistry;
 import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.URI;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,17 +35,13 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The registry and its client, on a real broker. */
 class RegistryIT {
-  private static EmbeddedBroker broker;
-
-  private final String topic = "schemas-" + UUID.randomUUID();
+  private final String deployment = "r" + UUID.randomUUID();
+  private final String topic = new Topics(deployment).schemas();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Instance> instances = new ArrayList<>();
 
@@ -64,20 +59,6 @@ class RegistryIT {
       http.stop(0);
       registry.close();
     }
-  }
-
-  @BeforeAll
-  static void startBroker(@TempDir Path directory) throws Exception {
-    InetSocketAddress address;
-    try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-      address = new InetSocketAddress(free.getInetAddress(), free.getLocalPort());
-    }
-    broker = EmbeddedBroker.start(directory, address);
-  }
-
-  @AfterAll
-  static void stopBroker() throws Exception {
-    broker.close();
   }
 
   @AfterEach
@@ -102,19 +83,44 @@ class RegistryIT {
   }
 
   @Test
-  void aSecondInstanceFencesTheFirst() throws Exception {
+  void aMasterThatCannotBeReachedIsFencedByItsSuccessor() throws Exception {
     Instance first = start();
     first.client().register("a", noted("one"));
+    assertThatThrownBy(this::start).hasMessageContaining("Wrong credential");
+    first.http().removeContext("/");
     Instance second = start();
+    first.http().createContext("/", first.registry().handler());
 
-    SchemaRegistry impatient = new RestSchemaRegistry(List.of(first.uri()), Duration.ofSeconds(3));
-    assertThatThrownBy(() -> impatient.register("a", noted("refused")))
-        .isInstanceOf(RegistryUnavailableException.class)
-        .hasMessageContaining("has taken over");
+    SchemaRegistry impatient = new RestSchemaRegistry(List.of(first.uri()), Duration.ofSeconds(1));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> impatient.register("a", noted("refused")))
+                    .isInstanceOf(RegistryUnavailableException.class)
+                    .hasMessageContaining("has taken over"));
 
     SchemaRegistry both = new RestSchemaRegistry(List.of(first.uri(), second.uri()));
     assertThat(both.register("a", noted("two"))).isEqualTo(2);
     assertThat(first.client().schema(2)).isEqualTo(noted("two"));
+  }
+
+  @Test
+  void opensATopicOfTheFirstFormat() throws Exception {
+    createTopic(
+        new NewTopic(topic, 1, (short) 1)
+            .configs(Map.of("retention.ms", "-1", "retention.bytes", "-1")));
+    try (KafkaProducer<byte[], byte[]> earlier = producer(Map.of())) {
+      send(earlier, "{'format':1,'type':'takeover','writer':'5d0c2f0e'}");
+      send(
+          earlier,
+          "{'format':1,'type':'version','subject':'a','version':1,'id':1,'schema':'\\'int\\''}");
+    }
+
+    SchemaRegistry client = start().client();
+
+    assertThat(client.schema(1)).isEqualTo(Schema.create(Schema.Type.INT));
+    assertThat(client.register("a", noted("two"))).isEqualTo(2);
   }
 
   @Test
@@ -133,6 +139,7 @@ class RegistryIT {
     for (Future<List<Integer>> answer : answers) {
       assertThat(answer.get()).isEqualTo(ids);
     }
+    instance.stop();
     assertThat(ids.stream().map(start().client()::schema)).containsExactlyElementsOf(schemas);
   }
 
@@ -147,7 +154,9 @@ class RegistryIT {
         "{'format':1,'type':'version','subject':'a','version':1,'id':1,'schema':'\\'string\\''}");
     killed.close(Duration.ZERO);
 
-    assertThat(start().client().register("a", noted("one"))).isEqualTo(1);
+    Instance next = start();
+    assertThat(next.client().register("a", noted("one"))).isEqualTo(1);
+    next.stop();
     assertThat(start().client().schema(1)).isEqualTo(noted("one"));
   }
 
@@ -165,7 +174,7 @@ class RegistryIT {
   void refusesARecordOfANewerFormat() throws Exception {
     start().stop();
     try (KafkaProducer<byte[], byte[]> newer = producer(Map.of())) {
-      send(newer, "{'format':2}");
+      send(newer, "{'format':99}");
     }
 
     assertThatThrownBy(this::start).hasMessageContainingAll(topic, "offset", "Upgrade Hubcap");
@@ -197,12 +206,21 @@ class RegistryIT {
   }
 
   private Instance start() throws IOException {
-    RegistryServer registry = RegistryServer.start(settings(), topic);
     HttpServer http =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    http.createContext("/", registry.handler());
     http.setExecutor(threads);
     http.start();
+    URI url = URI.create("http://127.0.0.1:" + http.getAddress().getPort());
+    RegistryServer registry;
+    try {
+      registry =
+          RegistryServer.start(
+              settings(), new InstanceSettings(deployment, 1, url, null, null, null));
+    } catch (IllegalStateException e) {
+      http.stop(0);
+      throw e;
+    }
+    http.createContext("/", registry.handler());
     Instance instance = new Instance(registry, http);
     instances.add(instance);
     return instance;
@@ -226,7 +244,7 @@ class RegistryIT {
   }
 
   private static Map<String, Object> settings() {
-    return Map.of("bootstrap.servers", broker.bootstrapServers());
+    return Map.of("bootstrap.servers", TestBroker.shared().bootstrapServers());
   }
 
   private static Schema noted(String note) {

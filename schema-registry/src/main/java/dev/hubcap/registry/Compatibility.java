@@ -1,8 +1,10 @@
 package dev.hubcap.registry;
 
 import dev.hubcap.registry.Event.Version;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaCompatibility.Incompatibility;
@@ -17,6 +19,8 @@ enum Compatibility {
   FULL,
   FULL_TRANSITIVE;
 
+  private static final int MOST_OBJECTIONS = 20;
+
   static Compatibility named(String name) {
     return Arrays.stream(values())
         .filter(level -> level.name().equalsIgnoreCase(name))
@@ -28,8 +32,9 @@ enum Compatibility {
                     "\"compatibility\" must be one of " + Arrays.toString(values()) + "."));
   }
 
-  /** Refuses a candidate that may not follow the given versions, which are oldest first. */
-  void check(SchemaText candidate, List<Version> history) {
+  /** Why the candidate may not follow the given versions, which are oldest first. */
+  List<String> objections(
+      SchemaText candidate, List<Version> history, Function<SchemaText, Schema> parser) {
     List<Version> rivals =
         switch (this) {
           case NONE -> List.of();
@@ -38,32 +43,41 @@ enum Compatibility {
           case BACKWARD_TRANSITIVE, FORWARD_TRANSITIVE, FULL_TRANSITIVE -> history;
         };
     if (rivals.isEmpty()) {
-      return;
+      return List.of();
     }
-    Schema proposed = candidate.parse();
-    for (Version rival : rivals) {
-      Schema earlier = rival.schema().parse();
+    Schema proposed = parser.apply(candidate);
+    List<String> objections = new ArrayList<>();
+    for (int i = rivals.size() - 1; i >= 0 && objections.isEmpty(); i--) {
+      int number = rivals.get(i).number();
+      Schema earlier = parser.apply(rivals.get(i).schema());
       if (this != FORWARD && this != FORWARD_TRANSITIVE) {
-        requireReadable(proposed, earlier, "it cannot read data of version " + rival.number());
+        objections.addAll(
+            unreadable(proposed, earlier, "it cannot read data of version " + number));
       }
       if (this != BACKWARD && this != BACKWARD_TRANSITIVE) {
-        requireReadable(earlier, proposed, "version " + rival.number() + " cannot read its data");
+        objections.addAll(
+            unreadable(earlier, proposed, "version " + number + " cannot read its data"));
       }
     }
+    return objections;
   }
 
-  private void requireReadable(Schema reader, Schema writer, String otherwise) {
+  private List<String> unreadable(Schema reader, Schema writer, String consequence) {
     List<Incompatibility> problems =
         SchemaCompatibility.checkReaderWriterCompatibility(reader, writer)
             .getResult()
             .getIncompatibilities();
-    if (!problems.isEmpty()) {
-      Incompatibility first = problems.get(0);
-      throw new ApiException(
-          ApiError.INCOMPATIBLE,
-          "The schema is not %s compatible: %s (%s at %s: %s)."
-              .formatted(
-                  this, otherwise, first.getType(), first.getLocation(), first.getMessage()));
-    }
+    return problems.stream()
+        .limit(MOST_OBJECTIONS)
+        .map(
+            problem ->
+                "The schema is not %s compatible: %s (%s at %s: %s)."
+                    .formatted(
+                        this,
+                        consequence,
+                        problem.getType(),
+                        problem.getLocation(),
+                        problem.getMessage()))
+        .toList();
   }
 }

@@ -7,47 +7,80 @@ import com.sun.net.httpserver.HttpHandler;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Hands a request to its route, and sends the answer or the error as JSON. */
 final class JsonHandler implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(JsonHandler.class);
-  private static final int MAX_MESSAGE_LENGTH = 1000;
   private static final int MAX_DISCARDED_BYTES = 32 << 20;
 
-  private final List<Route> routes;
+  /** Updates that wait for Kafka or a master must leave threads for reads. */
+  private static final int MOST_UPDATES = RegistryServer.THREADS * 3 / 4;
 
-  JsonHandler(List<Route> routes) {
+  private final List<Route> routes;
+  private final Gate gate;
+  private final Forwarding forwarding;
+  private final Catalog catalog;
+  private final Semaphore updates = new Semaphore(MOST_UPDATES);
+
+  JsonHandler(List<Route> routes, Gate gate, Forwarding forwarding, Catalog catalog) {
     this.routes = routes;
+    this.gate = gate;
+    this.forwarding = forwarding;
+    this.catalog = catalog;
   }
 
   @Override
   public void handle(HttpExchange exchange) throws IOException {
     try (exchange) {
+      Answer answer;
       try {
-        send(exchange, 200, dispatch(exchange));
+        answer = dispatch(exchange);
       } catch (ApiException e) {
+        // Repeated for as long as an outage lasts, and the caller is told.
         if (e.error().status() >= 500) {
-          LOG.warn("A registry request failed: {}", e.getMessage());
+          LOG.info("A registry request failed: {}", e.getMessage());
         }
-        sendError(exchange, e.error(), String.valueOf(e.getMessage()));
+        answer = Answer.error(e.error(), String.valueOf(e.getMessage()));
       } catch (RuntimeException e) {
         LOG.error("A registry request failed.", e);
-        sendError(exchange, ApiError.INTERNAL, "The registry failed; its log says why.");
+        answer = Answer.error(ApiError.INTERNAL, "The registry failed; its log says why.");
       }
+      send(exchange, answer);
     }
   }
 
-  private Object dispatch(HttpExchange exchange) throws IOException {
+  private Answer dispatch(HttpExchange exchange) throws IOException {
     Request request = new Request(exchange);
+    Gate.Caller caller = gate.admit(request);
+    Route.Action action = route(request, exchange).action();
+    if (request.method().equals("GET")) {
+      return Answer.of(action.answer(request));
+    }
+    if (!updates.tryAcquire()) {
+      throw new ApiException(
+          ApiError.TIMED_OUT, MOST_UPDATES + " updates are waiting already. Try again.");
+    }
+    try {
+      return switch (caller) {
+        case CLIENT -> forwarding.carryOut(request, action);
+        case INSTANCE -> Answer.of(action.answer(request));
+      };
+    } finally {
+      updates.release();
+    }
+  }
+
+  private Route route(Request request, HttpExchange exchange) {
     List<Route> matching = routes.stream().filter(route -> route.matches(request.path())).toList();
     if (matching.isEmpty()) {
       throw new ApiException(ApiError.UNKNOWN_PATH, "This registry has no such path.");
     }
     for (Route route : matching) {
       if (route.method().equals(request.method())) {
-        return route.action().answer(request);
+        return route;
       }
     }
     String allowed = matching.stream().map(Route::method).collect(joining(", "));
@@ -57,27 +90,19 @@ final class JsonHandler implements HttpHandler {
         "This registry does not support %s here, only %s.".formatted(request.method(), allowed));
   }
 
-  private static void sendError(HttpExchange exchange, ApiError error, String message)
-      throws IOException {
-    // Avro's messages quote whole schemas.
-    String brief =
-        message.length() > MAX_MESSAGE_LENGTH
-            ? message.substring(0, MAX_MESSAGE_LENGTH) + "..."
-            : message;
-    send(
-        exchange,
-        error.status(),
-        Json.MAPPER.createObjectNode().put("error_code", error.code()).put("message", brief));
-  }
-
-  private static void send(HttpExchange exchange, int status, Object answer) throws IOException {
-    exchange.getResponseHeaders().set("Content-Type", "application/vnd.schemaregistry.v1+json");
+  private void send(HttpExchange exchange, Answer answer) throws IOException {
+    exchange.getResponseHeaders().set("Content-Type", Answer.MEDIA_TYPE);
+    if (answer.status() == ApiError.UNAUTHORIZED.status()) {
+      exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"hubcap\"");
+    } else {
+      exchange.getResponseHeaders().set(Peers.REVISION, Long.toString(catalog.revision()));
+    }
     if (exchange.getRequestMethod().equals("HEAD")) {
-      exchange.sendResponseHeaders(status, -1);
+      exchange.sendResponseHeaders(answer.status(), -1);
       return;
     }
-    byte[] bytes = Json.MAPPER.writeValueAsBytes(answer);
-    exchange.sendResponseHeaders(status, bytes.length);
+    byte[] bytes = Json.MAPPER.writeValueAsBytes(answer.body());
+    exchange.sendResponseHeaders(answer.status(), bytes.length);
     exchange.getResponseBody().write(bytes);
     exchange.getResponseBody().flush();
     discard(exchange.getRequestBody());

@@ -7,6 +7,7 @@ import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 
 import dev.hubcap.schemas.Backoff;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +17,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -39,7 +41,10 @@ final class RegistryTopic implements AutoCloseable {
   private final String name;
 
   RegistryTopic(Map<String, Object> clientSettings, String name) {
-    this.admin = Admin.create(clientSettings);
+    Map<String, Object> settings = new HashMap<>(clientSettings);
+    settings.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, KafkaEventLog.TIMEOUT_MS);
+    settings.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 3 * KafkaEventLog.TIMEOUT_MS);
+    this.admin = Admin.create(settings);
     this.name = name;
   }
 
@@ -78,7 +83,7 @@ final class RegistryTopic implements AutoCloseable {
     Backoff backoff = new Backoff();
     while (true) {
       try {
-        endOffset(IsolationLevel.READ_UNCOMMITTED);
+        endOffset(IsolationLevel.READ_UNCOMMITTED, KafkaEventLog.TIMEOUT_MS);
         return;
       } catch (LogException e) {
         if (!(e.getCause() instanceof RetriableException) || System.nanoTime() - deadline > 0) {
@@ -112,9 +117,9 @@ final class RegistryTopic implements AutoCloseable {
     }
   }
 
-  long endOffset(IsolationLevel isolation) {
+  long endOffset(IsolationLevel isolation, int timeoutMs) {
     ListOffsetsOptions options = new ListOffsetsOptions(isolation);
-    options.timeoutMs(KafkaEventLog.TIMEOUT_MS);
+    options.timeoutMs(timeoutMs);
     return only(admin.listOffsets(Map.of(partition(), OffsetSpec.latest()), options).all())
         .offset();
   }

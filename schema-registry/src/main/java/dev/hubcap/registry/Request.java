@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** An HTTP request, decoded and held to the limits on its body. */
 final class Request {
@@ -19,6 +20,7 @@ final class Request {
 
   private final HttpExchange exchange;
   private final List<String> path;
+  private byte @Nullable [] bytes;
 
   Request(HttpExchange exchange) {
     this.exchange = exchange;
@@ -50,16 +52,33 @@ final class Request {
     return parameter(name).map(Boolean::parseBoolean).orElse(false);
   }
 
-  JsonNode body() throws IOException {
-    requireJsonContentType();
-    byte[] bytes = exchange.getRequestBody().readNBytes(MAX_BODY_BYTES + 1);
+  /** The path and the query, as they were sent. */
+  String target() {
+    String query = exchange.getRequestURI().getRawQuery();
+    return exchange.getRequestURI().getRawPath() + (query == null ? "" : "?" + query);
+  }
+
+  Optional<String> header(String name) {
+    return Optional.ofNullable(exchange.getRequestHeaders().getFirst(name));
+  }
+
+  byte[] bytes() throws IOException {
+    if (bytes == null) {
+      bytes = exchange.getRequestBody().readNBytes(MAX_BODY_BYTES + 1);
+    }
     if (bytes.length > MAX_BODY_BYTES) {
       throw new ApiException(
           ApiError.TOO_LARGE, "The body is longer than " + MAX_BODY_BYTES + " bytes.");
     }
+    return bytes;
+  }
+
+  JsonNode body() throws IOException {
+    requireJsonContentType();
+    byte[] sent = bytes();
     JsonNode body;
     try {
-      body = Json.MAPPER.readTree(bytes);
+      body = Json.MAPPER.readTree(sent);
     } catch (IOException e) {
       String reason = e instanceof JsonProcessingException json ? json.getOriginalMessage() : "";
       throw new ApiException(ApiError.BAD_REQUEST, "Cannot read the body as JSON. " + reason, e);
@@ -72,8 +91,8 @@ final class Request {
 
   /** A browser sends these types to another origin only after a preflight, which is refused. */
   private void requireJsonContentType() {
-    String header = exchange.getRequestHeaders().getFirst("Content-Type");
-    String type = header == null ? "" : header.split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
+    String type =
+        header("Content-Type").orElse("").split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
     if (!type.equals("application/json") && !type.startsWith("application/vnd.schemaregistry")) {
       throw new ApiException(
           ApiError.NOT_JSON,

@@ -3,7 +3,6 @@ package dev.hubcap.registry;
 import static dev.hubcap.registry.Fixtures.ORDERS;
 import static dev.hubcap.registry.Fixtures.json;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hubcap.registry.Event.Version;
 import java.util.ArrayList;
@@ -26,25 +25,22 @@ class CompatibilityTest {
   })
   void eachLevelAcceptsWhatItPromises(String first, String second, String next, String accepting) {
     assertThat(Arrays.stream(Compatibility.values()))
-        .filteredOn(level -> accepts(level, withField(next), history(first, second)))
+        .filteredOn(level -> objections(level, withField(next), history(first, second)).isEmpty())
         .map(Compatibility::name)
         .containsExactly(accepting.split(" "));
   }
 
   @Test
   void aRefusalSaysWhichVersionAndWhere() {
-    assertThatThrownBy(() -> Compatibility.BACKWARD.check(withField("int"), history("int", "long")))
-        .hasMessageContainingAll("BACKWARD", "version 2", "/fields/0/type");
+    assertThat(objections(Compatibility.BACKWARD, withField("int"), history("int", "long")))
+        .singleElement()
+        .asString()
+        .contains("BACKWARD", "version 2", "/fields/0/type");
   }
 
-  private static boolean accepts(Compatibility level, SchemaText next, List<Version> history) {
-    try {
-      level.check(next, history);
-      return true;
-    } catch (ApiException e) {
-      assertThat(e.error()).isEqualTo(ApiError.INCOMPATIBLE);
-      return false;
-    }
+  private static List<String> objections(
+      Compatibility level, SchemaText next, List<Version> history) {
+    return level.objections(next, history, schema -> schema.parse(List.of()));
   }
 
   private static List<Version> history(String... types) {

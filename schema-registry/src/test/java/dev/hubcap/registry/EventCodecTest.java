@@ -8,9 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hubcap.registry.Event.DefaultLevel;
+import dev.hubcap.registry.Event.Deletion;
 import dev.hubcap.registry.Event.SubjectLevel;
 import dev.hubcap.registry.Event.Takeover;
 import dev.hubcap.registry.Event.Version;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.NullSource;
@@ -27,7 +29,23 @@ class EventCodecTest {
         "{'format':1,'type':'subject-level','subject':'orders','level':'NONE'}");
     assertStoredAs(
         new DefaultLevel(Compatibility.FULL), "{'format':1,'type':'default-level','level':'FULL'}");
-    assertStoredAs(new Takeover("a"), "{'format':1,'type':'takeover','writer':'a'}");
+    assertStoredAs(new Takeover("a", null), "{'format':1,'type':'takeover','writer':'a'}");
+  }
+
+  @Test
+  void formatTwoStaysAsExistingTopicsHaveIt() {
+    assertStoredAs(
+        new Version(ORDERS, 1, 1, new SchemaText("[]", List.of(new Reference("R", ORDERS, 3)))),
+        "{'format':2,'type':'version','subject':'orders','version':1,'id':1,'schema':'[]','references':[{'name':'R','subject':'orders','version':3}]}");
+    assertStoredAs(
+        new Deletion(ORDERS, List.of(1, 2), false, true),
+        "{'format':2,'type':'deletion','subject':'orders','permanent':false,'whole':true,'versions':[1,2]}");
+    assertStoredAs(
+        new SubjectLevel(ORDERS, null),
+        "{'format':2,'type':'no-subject-level','subject':'orders'}");
+    assertStoredAs(
+        new Takeover("a", new Instance(1, "http://h:1", "a", "p")),
+        "{'format':1,'type':'takeover','writer':'a','master':{'id':1,'url':'http://h:1','incarnation':'a','proof':'p'}}");
   }
 
   @Test

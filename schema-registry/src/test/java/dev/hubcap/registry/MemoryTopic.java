@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** A topic with Kafka's rules for transactions and fencing, and faults on request. */
@@ -15,82 +16,120 @@ final class MemoryTopic {
     COMMITS_AT_THE_NEXT_FENCE
   }
 
-  final List<byte[]> records = new ArrayList<>();
+  final List<byte[]> records = new CopyOnWriteArrayList<>();
   final Queue<Fault> faults = new ArrayDeque<>();
   volatile boolean down;
 
-  /** Runs once, just before the next fence takes effect. */
+  /** Each runs once, just before the next fence or append takes effect. */
   Runnable beforeFence = () -> {};
 
+  Runnable beforeAppend = () -> {};
+
+  private final List<Handle> handles = new ArrayList<>();
   private byte[] pending;
   private int epoch;
 
-  EventLog connect() {
+  Handle connect() {
     return new Handle();
   }
 
-  private final class Handle implements EventLog {
+  final class Handle implements EventLog {
+    /** If so, it gets others' events only when it asks. */
+    volatile boolean lagging;
+
+    volatile boolean cutOff;
+    private Consumer<Event> reader;
     private int ownEpoch = -1;
     private int next;
 
     @Override
-    public void fence() {
-      requireUp();
-      Runnable hook = beforeFence;
-      beforeFence = () -> {};
-      hook.run();
-      if (pending != null) {
-        records.add(pending);
-        pending = null;
+    public void follow(Consumer<Event> given) {
+      synchronized (MemoryTopic.this) {
+        reader = given;
+        readSettled();
+        handles.add(this);
       }
-      ownEpoch = ++epoch;
+    }
+
+    @Override
+    public void fence() {
+      synchronized (MemoryTopic.this) {
+        requireUp();
+        Runnable hook = beforeFence;
+        beforeFence = () -> {};
+        hook.run();
+        if (pending != null) {
+          commit(pending);
+          pending = null;
+        }
+        ownEpoch = ++epoch;
+      }
     }
 
     @Override
     public void append(Event event) {
-      byte[] record = EventCodec.encode(event);
-      requireUp();
-      if (ownEpoch != epoch) {
-        throw new LogException("Fenced.", null);
-      }
-      Fault fault = faults.poll();
-      if (fault == null || fault == Fault.COMMITTED) {
-        records.add(record);
-      } else if (fault == Fault.COMMITS_AT_THE_NEXT_FENCE) {
-        pending = record;
-      }
-      if (fault != null) {
-        ownEpoch = -1;
-        throw new LogException("Timed out.", null);
-      }
-      next = records.size();
-    }
-
-    @Override
-    public void readToEnd(Consumer<Event> reader) {
-      readSettled(reader);
-      if (pending != null) {
-        throw new LogException("Stalled.", null);
+      synchronized (MemoryTopic.this) {
+        byte[] record = EventCodec.encode(event);
+        requireUp();
+        Runnable hook = beforeAppend;
+        beforeAppend = () -> {};
+        hook.run();
+        if (ownEpoch != epoch) {
+          throw new LogException("Fenced.", null);
+        }
+        Fault fault = faults.poll();
+        if (fault == null || fault == Fault.COMMITTED) {
+          commit(record);
+        } else if (fault == Fault.COMMITS_AT_THE_NEXT_FENCE) {
+          pending = record;
+        }
+        if (fault != null) {
+          ownEpoch = -1;
+          throw new LogException("Timed out.", null);
+        }
+        readSettled();
       }
     }
 
+    private void commit(byte[] record) {
+      records.add(record);
+      handles.stream()
+          .filter(other -> !other.lagging && !other.cutOff)
+          .forEach(Handle::readSettled);
+    }
+
     @Override
-    public void readSettled(Consumer<Event> reader) {
-      requireUp();
-      for (; next < records.size(); next++) {
-        reader.accept(EventCodec.decode(records.get(next)));
+    public void readToEnd() {
+      synchronized (MemoryTopic.this) {
+        readSettled();
+        if (pending != null) {
+          throw new LogException("Stalled.", null);
+        }
+      }
+    }
+
+    @Override
+    public void readSettled() {
+      synchronized (MemoryTopic.this) {
+        requireUp();
+        for (; next < records.size(); next++) {
+          reader.accept(EventCodec.decode(records.get(next)));
+        }
       }
     }
 
     private void requireUp() {
-      if (down) {
+      if (down || cutOff) {
         throw new LogException("Down.", null);
       }
     }
 
     @Override
     public void close() {
-      ownEpoch = -1;
+      synchronized (MemoryTopic.this) {
+        ownEpoch = -1;
+        handles.remove(this);
+      }
     }
   }
 }

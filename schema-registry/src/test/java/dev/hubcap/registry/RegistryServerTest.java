@@ -1,28 +1,18 @@
 package dev.hubcap.registry;
 
-import static dev.hubcap.registry.Fixtures.json;
+import static dev.hubcap.registry.ServedInstance.tree;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.net.httpserver.HttpServer;
 import dev.hubcap.registry.MemoryTopic.Fault;
 import dev.hubcap.schemas.registry.RegistryException;
 import dev.hubcap.schemas.registry.RestSchemaRegistry;
 import dev.hubcap.schemas.registry.SchemaRegistry;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
 import org.apache.avro.Schema;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,32 +20,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The HTTP API, through the real client and as raw requests. */
 class RegistryServerTest {
-  private static final HttpClient HTTP =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static final Schema INT = Schema.create(Schema.Type.INT);
   private static final Schema LONG = Schema.create(Schema.Type.LONG);
   private static final Schema STRING = Schema.create(Schema.Type.STRING);
 
   private final MemoryTopic topic = new MemoryTopic();
-  private final RegistryServer registry = new RegistryServer(topic.connect());
-  private HttpServer http;
-  private URI base;
-  private SchemaRegistry client;
-
-  @BeforeEach
-  void listen() throws IOException {
-    http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    http.createContext("/", registry.handler());
-    http.start();
-    base = URI.create("http://127.0.0.1:" + http.getAddress().getPort());
-    client = new RestSchemaRegistry(List.of(base));
-  }
-
-  @AfterEach
-  void stop() {
-    http.stop(0);
-    registry.close();
-  }
+  @AutoClose private final ServedInstance api = ServedInstance.alone(topic, null);
+  private final SchemaRegistry client = new RestSchemaRegistry(List.of(api.url));
 
   @Test
   void propertiesTellSchemasApartAndSurvive() {
@@ -71,7 +42,7 @@ class RegistryServerTest {
   void anySubjectArrivesUnchanged(String subject) throws Exception {
     client.register(subject, INT);
 
-    assertThat(get("/subjects")).extracting(JsonNode::textValue).containsExactly(subject);
+    assertThat(api.get("/subjects")).extracting(JsonNode::textValue).containsExactly(subject);
   }
 
   @Test
@@ -82,29 +53,29 @@ class RegistryServerTest {
     JsonNode first = tree("{'subject':'a','version':1,'id':2,'schema':'\\'int\\''}");
     JsonNode second = tree("{'subject':'a','version':2,'id':3,'schema':'\\'long\\''}");
 
-    assertThat(get("/subjects")).isEqualTo(tree("['a','b']"));
-    assertThat(get("/subjects?subjectPrefix=b")).isEqualTo(tree("['b']"));
-    assertThat(get("/subjects/a/versions")).isEqualTo(tree("[1,2]"));
-    assertThat(get("/subjects/a/versions/1")).isEqualTo(first);
-    assertThat(get("/subjects/a/versions/latest")).isEqualTo(second);
-    assertThat(get("/subjects/a/versions/-1")).isEqualTo(second);
+    assertThat(api.get("/subjects")).isEqualTo(tree("['a','b']"));
+    assertThat(api.get("/subjects?subjectPrefix=b")).isEqualTo(tree("['b']"));
+    assertThat(api.get("/subjects/a/versions")).isEqualTo(tree("[1,2]"));
+    assertThat(api.get("/subjects/a/versions/1")).isEqualTo(first);
+    assertThat(api.get("/subjects/a/versions/latest")).isEqualTo(second);
+    assertThat(api.get("/subjects/a/versions/-1")).isEqualTo(second);
     String lookUp = "{'schema':'\\'int\\'','schemaType':'AVRO','references':[],'metadata':null}";
-    assertThat(ok("POST", "/subjects/a?normalize=false", lookUp)).isEqualTo(first);
+    assertThat(api.ok("POST", "/subjects/a?normalize=false", lookUp)).isEqualTo(first);
   }
 
   @Test
   void aSubjectsLevelOverridesTheDefault() throws Exception {
-    assertThat(get("/config")).isEqualTo(tree("{'compatibilityLevel':'BACKWARD'}"));
-    assertThat(ok("PUT", "/config", "{'compatibility':'FULL'}"))
+    assertThat(api.get("/config")).isEqualTo(tree("{'compatibilityLevel':'BACKWARD'}"));
+    assertThat(api.ok("PUT", "/config", "{'compatibility':'FULL'}"))
         .isEqualTo(tree("{'compatibility':'FULL'}"));
-    assertThat(get("/config/a?defaultToGlobal=true"))
+    assertThat(api.get("/config/a?defaultToGlobal=true"))
         .isEqualTo(tree("{'compatibilityLevel':'FULL'}"));
     client.register("a", INT);
     assertClientRefused(409, "a", LONG);
 
-    ok("PUT", "/config/a", "{'compatibility':'none'}");
+    api.ok("PUT", "/config/a", "{'compatibility':'none'}");
 
-    assertThat(get("/config/a")).isEqualTo(tree("{'compatibilityLevel':'NONE'}"));
+    assertThat(api.get("/config/a")).isEqualTo(tree("{'compatibilityLevel':'NONE'}"));
     assertThat(client.register("a", STRING)).isEqualTo(2);
   }
 
@@ -126,8 +97,17 @@ class RegistryServerTest {
           GET    | /config/a                       |                                           | 40408
           GET    | /                               |                                           | 404
           GET    | /associations/resources/a       |                                           | 404
-          DELETE | /subjects/a                     |                                           | 405
-          DELETE | /subjects/a/versions/1          |                                           | 405
+          DELETE | /subjects/b                     |                                           | 40401
+          DELETE | /subjects/b/versions/1          |                                           | 40401
+          DELETE | /subjects/a/versions/2          |                                           | 40402
+          DELETE | /subjects/a/versions/x          |                                           | 42202
+          DELETE | /subjects/a?permanent=true      |                                           | 40405
+          DELETE | /subjects/a/versions/1?permanent=true |                                     | 40407
+          DELETE | /config/a                       |                                           | 40401
+          GET    | /subjects?limit=x               |                                           | 400
+          PUT    | /mode                           | {'mode':'IMPORT'}                         | 405
+          POST   | /compatibility/subjects/a/versions/2 | {'schema':'[]'}                      | 40402
+          POST   | /compatibility/subjects/a/versions   | {'schema':'{'}                       | 42201
           OPTIONS| /subjects/a/versions            |                                           | 405
           POST   | /subjects/b                     | {'schema':'[]'}                           | 40401
           POST   | /subjects/a                     | {'schema':'[]'}                           | 40403
@@ -137,7 +117,6 @@ class RegistryServerTest {
           POST   | /subjects/b/versions            | {'schema':'[]','schemaType':'JSON'}       | 42201
           POST   | /subjects/b/versions            | {'schema':'[]','references':[{'name':1}]} | 42201
           POST   | /subjects/b/versions            | {'schema':'[]','id':9}                    | 42201
-          POST   | /subjects/b/versions?normalize=true | {'schema':'[]'}                       | 42201
           POST   | /subjects/b/versions            | {'schema':'[]'} {}                        | 400
           POST   | /subjects/b/versions            |                                           | 400
           PUT    | /config                         | {'compatibility':'SOME'}                  | 42203
@@ -207,28 +186,9 @@ class RegistryServerTest {
     return schema;
   }
 
-  private static JsonNode tree(String text) throws IOException {
-    return Json.MAPPER.readTree(json(text));
-  }
-
-  private JsonNode get(String path) throws Exception {
-    return ok("GET", path, "");
-  }
-
-  private JsonNode ok(String method, String path, String body) throws Exception {
-    HttpResponse<String> response = send(method, path, "application/json", body);
-    assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
-    return Json.MAPPER.readTree(response.body());
-  }
-
-  private HttpResponse<String> send(String method, String path, String type, String body)
-      throws Exception {
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(base + path))
-            .method(method, BodyPublishers.ofString(json(body)));
-    if (type != null) {
-      request.header("Content-Type", type);
-    }
-    return HTTP.send(request.build(), BodyHandlers.ofString());
+  private HttpResponse<String> send(String method, String path, String type, String body) {
+    return type == null
+        ? api.send(method, path, body)
+        : api.send(method, path, body, "Content-Type", type);
   }
 }

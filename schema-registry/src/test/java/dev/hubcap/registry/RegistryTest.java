@@ -26,7 +26,11 @@ class RegistryTest {
   private final Registry registry = start();
 
   private Registry start() {
-    return Registry.open(topic.connect());
+    MemoryTopic.Handle log = topic.connect();
+    log.lagging = true;
+    Registry started = Registry.open(log, Credential.unshared().introduce(1, "http://unused"));
+    started.takeOver();
+    return started;
   }
 
   @Test
@@ -39,14 +43,14 @@ class RegistryTest {
     assertThat(registry.register(other, numbered(2)))
         .isEqualTo(new Version(other, 1, 2, numbered(2)));
     assertThat(registry.register(ORDERS, numbered(1))).isEqualTo(first);
-    assertThat(registry.catalog().history(ORDERS)).hasSize(2);
+    assertThat(registry.catalog().history(ORDERS, Scope.LIVE)).hasSize(2);
   }
 
   @Test
   void aRestartKeepsSchemasAndLevels() {
     registry.register(ORDERS, numbered(1));
-    registry.setLevel(ORDERS, Compatibility.NONE);
-    registry.setDefaultLevel(Compatibility.FULL);
+    registry.update(() -> new Event.SubjectLevel(ORDERS, Compatibility.NONE));
+    registry.update(() -> new Event.DefaultLevel(Compatibility.FULL));
 
     Registry restarted = start();
 
@@ -62,14 +66,27 @@ class RegistryTest {
     topic.faults.add(fault);
 
     assertThat(registry.register(ORDERS, numbered(1)).id()).isEqualTo(1);
-    assertThat(start().catalog().history(ORDERS)).hasSize(1);
+    assertThat(start().catalog().history(ORDERS, Scope.LIVE)).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDeletionInDoubtTakesOneVersion(Fault fault) {
+    registry.register(ORDERS, numbered(1));
+    registry.register(ORDERS, numbered(2));
+    Deletions deletions = new Deletions(registry.catalog(), subject -> false);
+    topic.faults.add(fault);
+
+    registry.update(() -> deletions.ofVersion(ORDERS, Reference.LATEST, false));
+
+    assertThat(start().catalog().history(ORDERS, Scope.LIVE)).hasSize(1);
   }
 
   @Test
   void anIdCommittedWithoutAnAnswerIsNotGivenAgain() {
     topic.faults.addAll(List.of(Fault.LOST, Fault.COMMITS_AT_THE_NEXT_FENCE));
     assertRefused(ApiError.STORE_FAILED, () -> registry.register(ORDERS, numbered(1)));
-    assertThat(registry.catalog().history(ORDERS)).isEmpty();
+    assertThat(registry.catalog().history(ORDERS, Scope.LIVE)).isEmpty();
 
     assertThat(registry.register(ORDERS, numbered(2)).id()).isEqualTo(2);
     assertThat(registry.schema(1)).contains(numbered(1));
@@ -91,14 +108,19 @@ class RegistryTest {
 
   @Test
   void aReplacedInstanceRefusesWritesYetFindsItsSuccessorsIds() {
-    Registry successor = start();
-    topic.beforeFence =
+    List<Registry> successor = new ArrayList<>();
+    topic.beforeAppend =
         () -> {
-          throw new AssertionError("The successor was fenced");
+          successor.add(start());
+          topic.beforeFence =
+              () -> {
+                throw new AssertionError("The successor was fenced");
+              };
         };
 
-    assertRefused(ApiError.NOT_THE_WRITER, () -> registry.register(ORDERS, numbered(1)));
-    assertThat(successor.register(ORDERS, numbered(2)).id()).isEqualTo(1);
+    assertRefused(ApiError.STORE_FAILED, () -> registry.register(ORDERS, numbered(1)));
+    assertRefused(ApiError.NO_MASTER, () -> registry.register(ORDERS, numbered(1)));
+    assertThat(successor.get(0).register(ORDERS, numbered(2)).id()).isEqualTo(1);
     assertThat(registry.schema(1)).contains(numbered(2));
   }
 
@@ -108,15 +130,15 @@ class RegistryTest {
     topic.faults.add(Fault.LOST);
     topic.beforeFence = () -> successor.add(start());
 
-    assertRefused(ApiError.NOT_THE_WRITER, () -> registry.register(ORDERS, numbered(1)));
+    assertRefused(ApiError.STORE_FAILED, () -> registry.register(ORDERS, numbered(1)));
     assertThat(successor.get(0).register(ORDERS, numbered(2)).id()).isEqualTo(1);
   }
 
   @Test
   void aNewerFormatStopsTheStart() {
-    topic.records.add(json("{'format':2,'type':'delete'}").getBytes(UTF_8));
+    topic.records.add(json("{'format':3,'type':'delete'}").getBytes(UTF_8));
 
-    assertThatThrownBy(this::start).hasMessageContainingAll("format 2", "Upgrade");
+    assertThatThrownBy(this::start).hasMessageContainingAll("format 3", "Upgrade");
   }
 
   @Test
@@ -148,7 +170,8 @@ class RegistryTest {
     Map<Integer, SchemaText> acknowledged = new HashMap<>();
     for (int step = 0; step < 200; step++) {
       if (random.nextInt(20) == 0) {
-        instances.add(0, start());
+        topic.faults.clear();
+        topic.beforeAppend = () -> instances.add(0, start());
       }
       while (topic.faults.size() < 3 && random.nextInt(3) == 0) {
         topic.faults.add(faults.get(random.nextInt(faults.size())));
@@ -161,10 +184,11 @@ class RegistryTest {
             .as("seed %d", seed)
             .isEqualTo(schema);
       } catch (ApiException e) {
-        assertThat(e.error()).isIn(ApiError.STORE_FAILED, ApiError.NOT_THE_WRITER);
+        assertThat(e.error()).isIn(ApiError.STORE_FAILED, ApiError.NO_MASTER);
       }
     }
 
+    topic.beforeAppend = () -> {};
     Registry last = start();
     assertThat(acknowledged.values())
         .as("seed %d", seed)

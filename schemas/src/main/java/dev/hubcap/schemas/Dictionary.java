@@ -2,6 +2,8 @@ package dev.hubcap.schemas;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hubcap.schemas.registry.RegistryException;
+import dev.hubcap.schemas.registry.RegistryUnavailableException;
 import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -16,6 +18,7 @@ import org.apache.avro.Schema;
  * place and all have a default, so that a registry finds any two versions compatible.
  */
 public final class Dictionary {
+  private static final int INVALID_SCHEMA = 42201;
   private static final int FORMAT = 1;
   private static final String FORMAT_PROPERTY = "hubcap.format";
   private static final String SCHEMA = "hubcap.schema";
@@ -36,11 +39,36 @@ public final class Dictionary {
     this.deployment = deployment;
   }
 
+  /** What the subject of each of a deployment's tables begins with. */
+  public static String subjectPrefix(String deployment) {
+    return deployment + ".table.";
+  }
+
   public int register(TableVersion version) {
-    TableName name = version.name();
-    String subject =
-        "%s.table.%s.%s".formatted(deployment, escape(name.schema()), escape(name.table()));
-    return registry.register(subject, toSchema(version));
+    int id = registry.register(subject(version.name()), toSchema(version));
+    // Two versions may differ only in properties, which Avro's canonical form drops.
+    if (!version(id).equals(version)) {
+      throw new RegistryException(
+          INVALID_SCHEMA,
+          "The schema registry gave a version of table %s the id of another, %d. Hubcap needs one that tells schemas apart by their custom properties."
+              .formatted(version.name(), id));
+    }
+    return id;
+  }
+
+  /** Whether the id is a table's version, and this is that table's subject. */
+  public boolean isTableVersion(String subject, int id) {
+    try {
+      return subject.equals(subject(version(id).name()));
+    } catch (RegistryUnavailableException e) {
+      throw e;
+    } catch (RuntimeException e) { // Another's schema can be unlike ours in any way.
+      return false;
+    }
+  }
+
+  private String subject(TableName name) {
+    return subjectPrefix(deployment) + escape(name.schema()) + "." + escape(name.table());
   }
 
   public TableVersion version(int id) {

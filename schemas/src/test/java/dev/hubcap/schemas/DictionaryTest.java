@@ -75,6 +75,36 @@ class DictionaryTest {
   }
 
   @Test
+  void aRegistryThatOverlooksPropertiesIsFoundOut() {
+    int first = dictionary.register(table("s", "t", "int"));
+    SchemaRegistry careless =
+        new SchemaRegistry() {
+          @Override
+          public int register(String subject, Schema schema) {
+            return first;
+          }
+
+          @Override
+          public Schema schema(int id) {
+            return registry.schema(id);
+          }
+        };
+
+    assertThatThrownBy(() -> new Dictionary(careless, "shop").register(table("s", "t", "text")))
+        .hasMessageContaining("custom properties");
+  }
+
+  @Test
+  void aTableVersionIsOneOnlyUnderItsOwnSubject() {
+    int own = dictionary.register(table("s", "t", "int"));
+    int foreign = registry.register("shop.table.s.t", Schema.create(Schema.Type.INT));
+
+    assertThat(dictionary.isTableVersion("shop.table.s.t", own)).isTrue();
+    assertThat(dictionary.isTableVersion("shop.table.s.copy", own)).isFalse();
+    assertThat(dictionary.isTableVersion("shop.table.s.t", foreign)).isFalse();
+  }
+
+  @Test
   void aNewerFormatIsRefused() {
     String current = registry.schema(dictionary.register(table("s", "t", "int"))).toString();
     int newer =

@@ -32,11 +32,16 @@ abstract class DeploymentCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() {
-    Path named =
-        file == null && requireNonNull(spec).parent().userObject() instanceof ErrorsCommand errors
-            ? errors.file
-            : file;
+    Path named = file == null ? fileBeforeSubcommand() : file;
     return run(ConfigFile.read(named == null ? Path.of("hubcap.yaml") : named, System.getenv()));
+  }
+
+  private @Nullable Path fileBeforeSubcommand() {
+    Object parent = requireNonNull(spec).parent().userObject();
+    if (parent instanceof DeploymentCommand command) {
+      return command.file;
+    }
+    return parent instanceof ErrorsCommand errors ? errors.file : null;
   }
 
   /** For results. */

@@ -93,13 +93,12 @@ public final class ErrorsCommand {
       }
       ErrorQueues queues = new ErrorQueues(deployment);
       Parked parked = queues.find(id);
-      if (!Host.isUp(deployment)) {
+      if (deployment.registry().isOnlyInRun() && !Host.isUp(deployment)) {
         throw CommandException.failed(
             "The rows cannot be read without the registry. " + Host.NOT_RUNNING);
       }
       Dictionary dictionary =
-          new Dictionary(
-              new RestSchemaRegistry(List.of(Endpoints.http(deployment))), deployment.name());
+          new Dictionary(new RestSchemaRegistry(Endpoints.registry(deployment)), deployment.name());
       ParkedReport.printWithChanges(
           parked, changes -> queues.read(parked, changes), dictionary, json, out());
       return 0;

@@ -2,6 +2,7 @@ package dev.hubcap.cli.commands;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.hubcap.cli.cleanup.CleanUpSchedule;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
 import dev.hubcap.cli.operations.Text;
@@ -36,7 +37,9 @@ public final class RunCommand extends DeploymentCommand {
     try (StopSignal stop = StopSignal.listen();
         Pipeline pipeline = Pipeline.start(deployment, takeLock(deployment, stop))) {
       startConnectors(deployment);
-      stop.await(pipeline.failure());
+      try (CleanUpSchedule cleanUp = CleanUpSchedule.start(deployment)) {
+        stop.await(pipeline.failure());
+      }
     }
     return 0;
   }
@@ -105,6 +108,8 @@ public final class RunCommand extends DeploymentCommand {
     err()
         .printf(
             "Hubcap is running %s. The registry is at %s, and the log in %s.%n",
-            deployment.name(), Endpoints.http(deployment), deployment.dataDir().resolve("logs"));
+            deployment.name(),
+            Endpoints.registry(deployment),
+            deployment.dataDir().resolve("logs"));
   }
 }

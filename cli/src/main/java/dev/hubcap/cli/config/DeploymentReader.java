@@ -19,6 +19,7 @@ final class DeploymentReader {
           "data-dir",
           "http",
           "kafka",
+          "registry",
           "retention",
           "replicate",
           "sequences",
@@ -26,8 +27,7 @@ final class DeploymentReader {
           "groups",
           "feeds",
           "on-error");
-  private static final Set<String> UNSUPPORTED = Set.of("connect", "registry");
-  private static final String DEFAULT_HTTP = "127.0.0.1:8470";
+  private static final Set<String> UNSUPPORTED = Set.of("connect");
   private static final Retention DEFAULT_RETENTION =
       new Retention(Duration.ofDays(7), Duration.ofDays(30), Duration.ofDays(30));
 
@@ -48,10 +48,19 @@ final class DeploymentReader {
             "data-dir",
             text -> path(file, text, "a directory, as in ./data"),
             file.resolveSibling("data"));
-    Optional<InetSocketAddress> http =
-        block.parse("http", DeploymentReader::http, http(DEFAULT_HTTP));
+    Optional<HttpReader.Http> http =
+        block
+            .optional("http")
+            .map(value -> HttpReader.read(file, value))
+            .orElse(Optional.of(HttpReader.DEFAULT));
     Optional<KafkaSettings> kafka =
         block.optional("kafka").map(KafkaReader::read).orElse(Optional.of(KafkaReader.DEFAULT));
+    RegistrySettings registry =
+        block
+            .optional("registry")
+            .flatMap(value -> value.block("secret-file: ./registry.key"))
+            .map(keys -> RegistryReader.read(file, keys))
+            .orElse(RegistrySettings.DEFAULT);
     Retention retention =
         block
             .optional("retention")
@@ -80,7 +89,9 @@ final class DeploymentReader {
 
     http.ifPresent(
         web ->
-            kafka.map(KafkaSettings::embedded).ifPresent(broker -> checkPorts(block, web, broker)));
+            kafka
+                .map(KafkaSettings::embedded)
+                .ifPresent(broker -> checkPorts(block, web.listen(), broker)));
     if (Stream.of(name, dataDir, http, kafka, nodes).anyMatch(Optional::isEmpty)) {
       return Optional.empty();
     }
@@ -89,8 +100,10 @@ final class DeploymentReader {
             file,
             name.orElseThrow(),
             dataDir.orElseThrow(),
-            http.orElseThrow(),
+            http.orElseThrow().listen(),
+            http.orElseThrow().access(),
             kafka.orElseThrow(),
+            registry,
             retention,
             replicate,
             sequences,
@@ -121,10 +134,6 @@ final class DeploymentReader {
                   + http.getPort()
                   + "; give them different ports");
     }
-  }
-
-  private static InetSocketAddress http(String text) {
-    return Addresses.loopback(text, DEFAULT_HTTP);
   }
 
   /** A path relative to the file. */

@@ -15,6 +15,8 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Each node's capture and apply connector, in the worker that {@code run} hosts. */
@@ -32,13 +34,21 @@ public final class Connectors {
             deployment.name(),
             new NodeAddress(
                 node.name(), node.url(), node.user(), PasswordProvider.reference(node.name())),
-            List.of(Endpoints.http(deployment)));
-    client()
-        .put(name(Stage.CAPTURE, node.name()), PostgresCaptureConnector.configuration(settings));
-    client()
-        .put(
-            name(Stage.APPLY, node.name()),
-            ApplyConnector.configuration(settings, node.stopsOnError(), node.eventHandler()));
+            Endpoints.registry(deployment));
+    put(Stage.CAPTURE, node, PostgresCaptureConnector.configuration(settings));
+    put(
+        Stage.APPLY,
+        node,
+        ApplyConnector.configuration(settings, node.stopsOnError(), node.eventHandler()));
+  }
+
+  /** Connect shows its settings to anyone, so addresses with credentials go by reference. */
+  private void put(Stage stage, NodeSettings node, Map<String, String> configuration) {
+    Map<String, String> shown = new TreeMap<>(configuration);
+    shown.computeIfPresent(
+        StageSettings.REGISTRIES,
+        (key, addresses) -> addresses.contains("@") ? PasswordProvider.REGISTRY : addresses);
+    client().put(name(stage, node.name()), shown);
   }
 
   /** Stops capture and apply of members that the file no longer names, and says so. */

@@ -6,6 +6,7 @@ import dev.hubcap.cli.config.ConfigException;
 import dev.hubcap.cli.config.ConfigFile;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.databases.StageSettings;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,11 +16,16 @@ import org.apache.kafka.common.config.ConfigData;
 import org.apache.kafka.common.config.provider.ConfigProvider;
 
 /**
- * Gives the embedded worker each node's password, so that Connect's topics and REST API hold only a
- * reference to it.
+ * Gives the embedded worker each node's password and the registry's credentials, so that Connect's
+ * topics and REST API hold only references to them.
  */
 public final class PasswordProvider implements ConfigProvider {
   private static final String KEY = "password";
+  private static final String REGISTRY_PATH = "registry.urls"; // No node has a dot in its name.
+
+  /** Stands for the registry's addresses. */
+  static final String REGISTRY = reference(REGISTRY_PATH);
+
   private static final Map<String, Deployment> HOSTED = new ConcurrentHashMap<>();
 
   private String deploymentName = "";
@@ -50,6 +56,9 @@ public final class PasswordProvider implements ConfigProvider {
   @Override
   public ConfigData get(String node) {
     Deployment atStart = requireNonNull(HOSTED.get(deploymentName));
+    if (node.equals(REGISTRY_PATH)) {
+      return new ConfigData(Map.of(KEY, StageSettings.asSetting(Endpoints.registry(atStart))));
+    }
     Optional<NodeSettings> settings;
     String reason = "";
     try {

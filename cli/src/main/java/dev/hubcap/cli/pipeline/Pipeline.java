@@ -1,37 +1,29 @@
 package dev.hubcap.cli.pipeline;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import dev.hubcap.cli.config.Deployment;
+import dev.hubcap.cli.config.HttpAccess;
 import dev.hubcap.cli.embedded.EmbeddedBroker;
 import dev.hubcap.cli.embedded.EmbeddedWorker;
 import dev.hubcap.cli.embedded.FatalErrors;
 import dev.hubcap.cli.embedded.Logs;
+import dev.hubcap.registry.InstanceSettings;
 import dev.hubcap.registry.RegistryServer;
 import dev.hubcap.router.RouterApplication;
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.registry.RestSchemaRegistry;
 import dev.hubcap.schemas.registry.SchemaRegistry;
-import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Hosts a deployment in this process: broker, registry, router and Connect worker. */
 public final class Pipeline implements AutoCloseable {
-  private static final int HTTP_THREADS = 8;
-
   private final Resources parts = new Resources();
   private final CompletableFuture<String> failure = new CompletableFuture<>();
 
@@ -66,8 +58,9 @@ public final class Pipeline implements AutoCloseable {
       parts.add(EmbeddedBroker.start(dataDir.resolve("kafka"), embedded));
     }
     TopicSetup.ensureShared(deployment);
-    serveHttp(deployment, topics);
-    SchemaRegistry registry = new RestSchemaRegistry(List.of(Endpoints.http(deployment)));
+    RegistryCheck.run(deployment);
+    serveHttp(deployment);
+    SchemaRegistry registry = new RestSchemaRegistry(Endpoints.registry(deployment));
     parts.add(
         RouterApplication.start(
             topics, registry, rules, kafka, dataDir.resolve("router"), "run", this::routerFailed));
@@ -77,46 +70,24 @@ public final class Pipeline implements AutoCloseable {
     FeedHost.start(deployment, registry).ifPresent(parts::add);
   }
 
-  /** Binds before the registry starts, since starting fences any other instance. */
-  private void serveHttp(Deployment deployment, Topics topics) {
-    HttpServer server;
-    try {
-      server = HttpServer.create(deployment.http(), 0);
-    } catch (IOException e) {
-      throw CommandException.failed(
-          "Cannot listen on %s: %s. Stop what uses it, or choose another http address in %s."
-              .formatted(
-                  Endpoints.http(deployment).getAuthority(), e.getMessage(), deployment.file()));
+  private void serveHttp(Deployment deployment) {
+    HttpAccess access = deployment.httpAccess();
+    HttpListener listener =
+        parts.add(
+            HttpListener.bind(deployment.http(), access, "http address in " + deployment.file()));
+    if (deployment.registry().external() == null) {
+      URI url =
+          deployment.registry().secretFile() == null
+              ? Endpoints.http(deployment)
+              : Endpoints.advertised(deployment.http(), access.advertised(), access);
+      RegistryServer registry =
+          parts.add(RegistryHost.start(deployment, InstanceSettings.LAST_ID, url));
+      registry
+          .failure()
+          .thenAccept(reason -> failure.complete("The schema registry has stopped. " + reason));
+      listener.serve(registry.handler());
     }
-    ExecutorService threads = Executors.newFixedThreadPool(HTTP_THREADS);
-    parts.add(
-        () -> {
-          server.stop(0);
-          threads.shutdownNow();
-        });
-    try {
-      server.createContext(
-          "/",
-          parts
-              .add(
-                  RegistryServer.start(
-                      new HashMap<>(Endpoints.kafka(deployment)), topics.schemas()))
-              .handler());
-    } catch (IllegalStateException e) {
-      throw CommandException.failed("The schema registry cannot start. " + e.getMessage());
-    }
-    server.createContext("/healthz", exchange -> answerHealth(exchange, deployment.name()));
-    server.setExecutor(threads);
-    server.start();
-  }
-
-  private void answerHealth(HttpExchange exchange, String deploymentName) throws IOException {
-    try (exchange) {
-      byte[] body = (deploymentName + "\n").getBytes(UTF_8);
-      exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
-      exchange.sendResponseHeaders(failure.isDone() ? 503 : 200, body.length);
-      exchange.getResponseBody().write(body);
-    }
+    listener.start(Endpoints.http(deployment), deployment.name(), () -> !failure.isDone());
   }
 
   private void routerFailed(Throwable thrown) {

@@ -41,8 +41,9 @@ public final class TopicReader implements AutoCloseable {
 
   public TopicReader(Deployment deployment) {
     this.deployment = deployment;
-    this.registry =
-        new RestSchemaRegistry(List.of(Endpoints.http(deployment)), Duration.ofSeconds(1));
+    // A registry on another machine may be slow, or have addresses that are down.
+    Duration patience = Duration.ofSeconds(deployment.registry().isOnlyInRun() ? 1 : 10);
+    this.registry = new RestSchemaRegistry(Endpoints.registry(deployment), patience);
     this.states = new WireCodec<>(RouterState.FORMAT, registry);
     this.routed = new WireCodec<>(RoutedRecord.FORMAT, registry);
     this.consumer = newConsumer(deployment, "earliest");

@@ -62,6 +62,14 @@ public final class TopicSetup {
     ensure(deployment, wanted);
   }
 
+  /** Whether the topic exists and has ever been written to. */
+  static boolean hasRecords(Deployment deployment, String topic) {
+    try (Admin admin = admin(deployment)) {
+      return answer(admin.listTopics().names()).contains(topic)
+          && offset(admin, new TopicPartition(topic, 0), OffsetSpec.latest()) > 0;
+    }
+  }
+
   /** Returns once the router has taken in all that was captured from the node. */
   public static void awaitConsumed(Deployment deployment, String node, Deadline deadline) {
     Topics topics = new Topics(deployment.name());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.schemas.Dictionary;
 import dev.hubcap.schemas.UnreadableRecordException;
+import dev.hubcap.schemas.records.CaptureRecord;
 import dev.hubcap.schemas.records.RoutedRecord;
 import dev.hubcap.schemas.records.WireCodec;
 import dev.hubcap.schemas.registry.RestSchemaRegistry;
@@ -17,19 +18,20 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** Reads a topic of routed records from its start to its present end, one fetch at a time. */
+/** Reads a topic from its start to its present end, one fetch at a time. */
 public final class TopicStream implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
   private final Dictionary dictionary;
-  private final WireCodec<RoutedRecord> codec;
+  private final WireCodec<RoutedRecord> routed;
+  private final WireCodec<CaptureRecord> captured;
   private final KafkaConsumer<byte[], byte[]> consumer;
 
   public TopicStream(Deployment deployment) {
-    SchemaRegistry registry =
-        new RestSchemaRegistry(List.of(Endpoints.http(deployment)), Duration.ofSeconds(5));
+    SchemaRegistry registry = new RestSchemaRegistry(Endpoints.registry(deployment));
     this.dictionary = new Dictionary(registry, deployment.name());
-    this.codec = new WireCodec<>(RoutedRecord.FORMAT, registry);
+    this.routed = new WireCodec<>(RoutedRecord.FORMAT, registry);
+    this.captured = new WireCodec<>(CaptureRecord.FORMAT, registry);
     // If retention overtakes the reader, going on would join parts of different transactions.
     this.consumer = TopicReader.newConsumer(deployment, "none");
   }
@@ -40,6 +42,15 @@ public final class TopicStream implements AutoCloseable {
 
   /** Gives the reader each committed record in order, for as long as it returns true. */
   public void read(String topic, Predicate<RoutedRecord> reader) {
+    read(topic, routed, reader);
+  }
+
+  /** The same for a capture topic. */
+  public void readCaptured(String topic, Predicate<CaptureRecord> reader) {
+    read(topic, captured, reader);
+  }
+
+  private <T> void read(String topic, WireCodec<T> codec, Predicate<T> reader) {
     TopicPartition partition = new TopicPartition(topic, 0);
     consumer.assign(List.of(partition));
     long end = requireNonNull(consumer.endOffsets(List.of(partition), PATIENCE).get(partition));
@@ -48,7 +59,7 @@ public final class TopicStream implements AutoCloseable {
     Instant deadline = Instant.now().plus(PATIENCE);
     while (reached < end) {
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(50))) {
-        if (record.offset() >= end || !give(record, reader)) {
+        if (record.offset() >= end || !give(record, codec, reader)) {
           return;
         }
       }
@@ -64,7 +75,8 @@ public final class TopicStream implements AutoCloseable {
     }
   }
 
-  private boolean give(ConsumerRecord<byte[], byte[]> record, Predicate<RoutedRecord> reader) {
+  private static <T> boolean give(
+      ConsumerRecord<byte[], byte[]> record, WireCodec<T> codec, Predicate<T> reader) {
     try {
       return reader.test(codec.decode(record.value()));
     } catch (UnreadableRecordException e) {

@@ -43,7 +43,9 @@ class ConfigFileTest {
                 "shop",
                 file.directory().resolve("data"),
                 address("127.0.0.1", 8470),
+                HttpAccess.OPEN,
                 new KafkaSettings(address("127.0.0.1", 19092), Map.of()),
+                new RegistrySettings(null, null, List.of(), Duration.ofDays(7)),
                 new Retention(Duration.ofDays(7), Duration.ofDays(30), Duration.ofDays(30)),
                 new TableSelection(List.of("*.*"), List.of()),
                 new SequenceSettings(64, List.of()),
@@ -146,7 +148,7 @@ class ConfigFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"connect", "registry"})
+  @ValueSource(strings = "connect")
   void unsupportedKeysAreNeverIgnored(String key) {
     assertThat(file.problems(SampleFile.MINIMAL + key + ":"))
         .isEqualTo("5: " + key + ": not supported by this version; remove it");
@@ -155,14 +157,15 @@ class ConfigFileTest {
   @ParameterizedTest
   @ValueSource(
       strings = {"0.0.0.0", "192.0.2.1", "127.0.0.1.invalid", "127.0.0.256", "[::]", "[:1:]"})
-  void listenersMustBeLoopback(String host) {
+  void listenersWithoutATokenMustBeLoopback(String host) {
     String rule =
         ": expected a loopback address (127.0.0.1, localhost or [::1]), because this version has no authentication";
     assertThat(
             file.problems(
                 SampleFile.MINIMAL
                     + "http: '%s:1'\nkafka: { embedded: '%s:2' }".formatted(host, host)))
-        .isEqualTo("5: http" + rule + "\n6: kafka.embedded" + rule);
+        .startsWith("5: http: an address other than loopback needs a token")
+        .endsWith("\n6: kafka.embedded" + rule);
   }
 
   @ParameterizedTest
@@ -172,7 +175,7 @@ class ConfigFileTest {
       textBlock =
           """
       name: other | name: already given on line 1; keep one
-      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, retention, replicate, sequences, conflicts, groups, feeds, on-error
+      colour: red | colour: unknown key; expected one of name, nodes, data-dir, http, kafka, registry, retention, replicate, sequences, conflicts, groups, feeds, on-error
       data_dir: x | data_dir: unknown key; did you mean data-dir?
       data-dir: ~/x | data-dir: ~ is not expanded; write ${HOME}
       data-dir: ${EMPTY} | data-dir: expected a directory, as in ./data

@@ -43,6 +43,7 @@ public final class Cluster implements AutoCloseable {
   private final int brokerPort = FreePorts.next();
   private boolean ownBroker;
   private String moreSettings = "";
+  private String httpKeys = "";
   private Map<String, String> environment = Map.of();
   private HubcapProcess run;
 
@@ -115,6 +116,12 @@ public final class Cluster implements AutoCloseable {
     return this;
   }
 
+  /** Replaces the keys that are added to {@code http}, in YAML's flow style. */
+  public Cluster http(String keys) {
+    httpKeys = keys;
+    return this;
+  }
+
   public Cluster environment(Map<String, String> variables) {
     environment = variables;
     return this;
@@ -155,10 +162,12 @@ public final class Cluster implements AutoCloseable {
   public synchronized Path file() {
     StringBuilder yaml =
         new StringBuilder(
-            "name: %s\nhttp: 127.0.0.1:%d\nkafka:\n  %s: %s\nnodes:\n"
+            "name: %s\nhttp: %s\nkafka:\n  %s: %s\nnodes:\n"
                 .formatted(
                     name,
-                    httpPort,
+                    httpKeys.isEmpty()
+                        ? "127.0.0.1:" + httpPort
+                        : "{ listen: '127.0.0.1:%d', %s }".formatted(httpPort, httpKeys),
                     ownBroker ? "embedded" : "bootstrap.servers",
                     bootstrapServers()));
     nodes.forEach(

@@ -6,9 +6,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeType;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -17,6 +17,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -28,22 +29,18 @@ final class RegistryTransport {
   private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
   private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(25).toNanos();
   private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(500).toNanos();
+  private static final int TOO_MANY_REQUESTS = 429;
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  // Shared, since on Java 17 a client holds a thread and cannot be closed.
-  private static final HttpClient HTTP =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-
+  private final HttpClient http;
   private final List<RegistryAddress> addresses;
   private final Duration patience;
   private final Duration attemptTimeout;
   private volatile int lastToAnswer;
 
-  RegistryTransport(List<URI> addresses, Duration patience) {
-    if (addresses.isEmpty()) {
-      throw new IllegalArgumentException("At least one registry address is needed.");
-    }
-    this.addresses = addresses.stream().map(RegistryAddress::new).toList();
+  RegistryTransport(RegistryAccess access, Duration patience) {
+    this.http = HttpClients.trusting(access.caFile());
+    this.addresses = access.addresses().stream().map(RegistryAddress::new).toList();
     this.patience = patience;
     // Silent addresses must leave time for the others.
     this.attemptTimeout = patience.dividedBy(Math.max(2, addresses.size()));
@@ -71,16 +68,30 @@ final class RegistryTransport {
                 .PUT(BodyPublishers.ofString(body.toString())));
   }
 
+  JsonNode list(String encodedPath) {
+    return send(encodedPath, HttpRequest.Builder::GET, JsonNodeType.ARRAY);
+  }
+
+  void delete(String encodedPath) {
+    send(encodedPath, HttpRequest.Builder::DELETE, JsonNodeType.NUMBER);
+  }
+
   private JsonNode send(String path, UnaryOperator<HttpRequest.Builder> method) {
+    return send(path, method, JsonNodeType.OBJECT);
+  }
+
+  private JsonNode send(
+      String path, UnaryOperator<HttpRequest.Builder> method, JsonNodeType expected) {
     try {
-      return sendUntilAnswered(path, method);
+      return sendUntilAnswered(path, method, expected);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new RegistryUnavailableException("Interrupted while waiting for the registry.", e);
     }
   }
 
-  private JsonNode sendUntilAnswered(String path, UnaryOperator<HttpRequest.Builder> method)
+  private JsonNode sendUntilAnswered(
+      String path, UnaryOperator<HttpRequest.Builder> method, JsonNodeType expected)
       throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();
     Map<RegistryAddress, String> failures = new LinkedHashMap<>();
@@ -93,7 +104,7 @@ final class RegistryTransport {
         try {
           HttpRequest request =
               method.apply(address.request(path)).header("Accept", MEDIA_TYPE).build();
-          JsonNode answer = interpret(address, exchange(request));
+          JsonNode answer = interpret(address, exchange(request), expected);
           lastToAnswer = index;
           return answer;
         } catch (IOException e) {
@@ -114,7 +125,7 @@ final class RegistryTransport {
   private HttpResponse<String> exchange(HttpRequest request)
       throws IOException, InterruptedException {
     // The request's own time-out ends with the headers, and would wait forever on a stalled body.
-    Future<HttpResponse<String>> response = HTTP.sendAsync(request, BodyHandlers.ofString(UTF_8));
+    Future<HttpResponse<String>> response = http.sendAsync(request, BodyHandlers.ofString(UTF_8));
     try {
       return response.get(attemptTimeout.toNanos(), NANOSECONDS);
     } catch (TimeoutException e) {
@@ -128,18 +139,20 @@ final class RegistryTransport {
     }
   }
 
-  private static JsonNode interpret(RegistryAddress address, HttpResponse<String> response)
+  private static JsonNode interpret(
+      RegistryAddress address, HttpResponse<String> response, JsonNodeType expected)
       throws IOException {
     int status = response.statusCode();
     JsonNode body = parse(response.body());
     if (status / 100 == 2) {
-      if (!body.isObject()) {
-        throw new IOException("the answer is not a JSON object");
+      if (body.getNodeType() != expected) {
+        throw new IOException(
+            "the answer is not a JSON " + expected.name().toLowerCase(Locale.ROOT));
       }
       return body;
     }
     String message = body.path("message").asText("HTTP status " + status);
-    if (status >= 500) {
+    if (status >= 500 || status == TOO_MANY_REQUESTS) {
       throw new IOException(message);
     }
     throw new RegistryException(

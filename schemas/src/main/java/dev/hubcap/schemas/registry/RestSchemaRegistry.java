@@ -33,9 +33,17 @@ public final class RestSchemaRegistry implements SchemaRegistry {
     this(addresses, DEFAULT_PATIENCE);
   }
 
-  /** A call starts no new attempt after {@code patience}, and waits half of it for one at most. */
   public RestSchemaRegistry(List<URI> addresses, Duration patience) {
-    transport = new RegistryTransport(addresses, patience);
+    this(new RegistryAccess(addresses, null), patience);
+  }
+
+  public RestSchemaRegistry(RegistryAccess access) {
+    this(access, DEFAULT_PATIENCE);
+  }
+
+  /** A call starts no new attempt after {@code patience}, and waits half of it for one at most. */
+  public RestSchemaRegistry(RegistryAccess access, Duration patience) {
+    transport = new RegistryTransport(access, patience);
   }
 
   @Override
@@ -124,7 +132,7 @@ public final class RestSchemaRegistry implements SchemaRegistry {
         null);
   }
 
-  private static String encode(String subject) {
+  static String encode(String subject) {
     // URLEncoder is for forms: in a path '+' is no space, and "." and ".." name directories.
     String encoded = URLEncoder.encode(subject, UTF_8).replace("+", "%20");
     return subject.equals(".") || subject.equals("..") ? encoded.replace(".", "%2E") : encoded;
