@@ -108,6 +108,22 @@ class RegistryDeploymentIT {
   }
 
   @Test
+  void runRefusesAnotherRegistryThanThatOfItsRecords(@TempDir Path directory) throws Exception {
+    String other = Endpoints.registry(cluster.deployment()).addresses().get(0) + "/another";
+    Path file =
+        Files.writeString(
+            directory.resolve("hubcap.yaml"),
+            Files.readString(cluster.file())
+                .replace(
+                    settings(secret),
+                    "registry: { url: '%s', ca-file: '%s' }".formatted(other, tls.certFile())));
+
+    HubcapProcess.start(Map.of(), List.of("run", "-c", file.toString()))
+        .outcome()
+        .failed(1, "written with Hubcap's own registry", "Remove registry.url");
+  }
+
+  @Test
   void cleanUpRemovesOnlyWhatNothingUsesAndReplicationOutlastsTheMaster() throws Exception {
     RegistryAccess access = Endpoints.registry(cluster.deployment());
     String prefix = Dictionary.subjectPrefix(cluster.name());

@@ -107,9 +107,9 @@ public final class RegistryServer implements AutoCloseable {
     }
   }
 
+  /** Anything less could be a twin or a stranger, who as master would have the others refused. */
   private boolean isPredecessor(Instance other) {
-    return other.id() == self.id()
-        && (other.url().equals(self.url()) || credential.isHeldBy(other));
+    return other.id() == self.id() && other.url().equals(self.url()) && credential.isHeldBy(other);
   }
 
   Election election() {

@@ -9,7 +9,7 @@ import java.util.TreeMap;
 /**
  * What an instance makes of the processes in Kafka's group. Where two have different secrets or one
  * id, the master stays, or else the one that was there first. Everyone sees the same list, and so
- * comes to the same result. See RosterTest.
+ * comes to the same result. See InstancesTest.
  *
  * @param members lowest id first, and empty if this instance is refused
  */

@@ -141,10 +141,27 @@ class InstancesTest {
 
   @Test
   void aRestartedMasterResumesWithoutARollCall() {
-    start(1, SECRET).close();
+    ServedInstance first = start(1, SECRET);
+    first.close();
+    ServedInstance restarted = add(new ServedInstance(topic, 1, SECRET, null, first.url), SECRET);
 
-    assertThat(start(1, SECRET).ok("POST", "/subjects/a/versions", INT))
-        .isEqualTo(tree("{'id':1}"));
+    assertThat(restarted.ok("POST", "/subjects/a/versions", INT)).isEqualTo(tree("{'id':1}"));
+  }
+
+  @Test
+  void aMasterThatRestartsWithAnotherSecretIsRefusedAndTheOthersStay() {
+    ServedInstance first = start(1, SECRET);
+    ServedInstance two = start(2, SECRET);
+    rollCall(first, two);
+    first.close();
+    ServedInstance restarted = add(new ServedInstance(topic, 1, "typo", null, first.url), "typo");
+
+    rollCall(restarted, two);
+    rollCall(restarted, two);
+
+    assertThat(restarted.server.failure()).isDone();
+    assertThat(two.server.failure()).isNotDone();
+    assertThat(masterAt(two)).isEqualTo(2);
   }
 
   @Test

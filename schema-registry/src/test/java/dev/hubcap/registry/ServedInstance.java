@@ -28,6 +28,11 @@ final class ServedInstance implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
   ServedInstance(MemoryTopic topic, int id, String secret, String token) {
+    this(topic, id, secret, token, null);
+  }
+
+  /** The others are told the advertised address, if there is one. */
+  ServedInstance(MemoryTopic topic, int id, String secret, String token, URI advertised) {
     try {
       http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     } catch (IOException e) {
@@ -38,7 +43,8 @@ final class ServedInstance implements AutoCloseable {
     server =
         new RegistryServer(
             log,
-            new InstanceSettings("shop", id, url, secret, token, null),
+            new InstanceSettings(
+                "shop", id, advertised == null ? url : advertised, secret, token, null),
             new CompletableFuture<>());
     http.createContext("/", server.handler());
     http.setExecutor(threads);

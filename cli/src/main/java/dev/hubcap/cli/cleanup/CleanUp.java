@@ -17,6 +17,7 @@ import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.UnreadableRecordException;
 import dev.hubcap.schemas.records.Chunk;
 import dev.hubcap.schemas.records.MemberState;
+import dev.hubcap.schemas.records.ParkedAtRouter;
 import dev.hubcap.schemas.records.RouterState;
 import dev.hubcap.schemas.registry.RegistryUpkeep;
 import dev.hubcap.schemas.registry.RegistryUpkeep.Entry;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 
 /**
  * One clean-up. It deletes softly, so that an id resolves for ever: stages remember ids, and may
@@ -78,7 +80,7 @@ public final class CleanUp {
         .filter(node -> members.contains(node.name()))
         .forEach(node -> visit(node, unused));
     if (!unused.isEmpty()) {
-      requireAllVisible(router, members);
+      requireAllVisible(router.parked(), members, node -> deployment.node(node).isPresent());
     }
     Topics topics = new Topics(deployment.name());
     readRouted(stream, topics.journal(), unused);
@@ -96,14 +98,15 @@ public final class CleanUp {
   }
 
   /** The rows of what the router has parked are on its own disk. */
-  private void requireAllVisible(RouterState router, List<String> members) {
-    if (!router.parked().isEmpty()) {
+  static void requireAllVisible(
+      List<ParkedAtRouter> parked, List<String> members, Predicate<String> inFile) {
+    if (!parked.isEmpty()) {
       throw CommandException.failed(
           "Nothing was removed, since %s is parked at the router and may use any version. Retry or discard it; see hubcap errors list."
-              .formatted(router.parked().get(0).name()));
+              .formatted(parked.get(0).name()));
     }
     for (String node : members) {
-      if (deployment.node(node).isEmpty()) {
+      if (!inFile.test(node)) {
         throw CommandException.failed(
             "Nothing was removed, since node %1$s is not in the file and cannot be asked. Put it back, or run hubcap remove %1$s."
                 .formatted(node));
