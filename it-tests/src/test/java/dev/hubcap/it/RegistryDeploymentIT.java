@@ -108,6 +108,14 @@ class RegistryDeploymentIT {
   }
 
   @Test
+  void aCertificateForAnotherHostIsRefused() {
+    cluster
+        .spawn("registry", "--id", "0", "--listen", "localhost:" + FreePorts.next())
+        .outcome()
+        .failed(2, "The certificate must name that host");
+  }
+
+  @Test
   void runRefusesAnotherRegistryThanThatOfItsRecords(@TempDir Path directory) throws Exception {
     String other = Endpoints.registry(cluster.deployment()).addresses().get(0) + "/another";
     Path file =

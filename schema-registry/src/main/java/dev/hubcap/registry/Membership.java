@@ -55,6 +55,8 @@ final class Membership implements RollCall.Listener, AutoCloseable {
     settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     settings.putIfAbsent(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, SESSION_MS);
     settings.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, HEARTBEAT_MS);
+    // Also how often the heartbeat's thread wakes.
+    settings.put(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, POLL.toMillis());
     // An instance whose takeover hangs drops out, and lets the next one try.
     settings.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, KafkaEventLog.TIMEOUT_MS);
     settings.put(ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG, KafkaEventLog.TIMEOUT_MS);

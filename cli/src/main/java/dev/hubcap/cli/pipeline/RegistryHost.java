@@ -12,6 +12,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Starts an instance of the registry, inside {@code run} or by itself. */
@@ -25,13 +26,16 @@ public final class RegistryHost {
       Deployment deployment, int id, InetSocketAddress listen, URI url, Resources parts) {
     HttpListener listener =
         parts.add(HttpListener.bind(listen, deployment.httpAccess(), "address for --listen"));
-    RegistryServer server = parts.add(start(deployment, id, url));
-    listener.serve(server.handler());
+    // Listens before it joins, so that an unfit certificate is found before it can become master.
+    CompletableFuture<RegistryServer> ready = new CompletableFuture<>();
+    parts.add(() -> ready.cancel(false));
+    listener.serve(exchange -> ready.join().handler().handle(exchange));
     listener.start(
         url,
         deployment.name() + " registry " + id,
-        () -> !server.failure().toCompletableFuture().isDone());
-    return server;
+        () -> ready.isDone() && !ready.join().failure().toCompletableFuture().isDone());
+    ready.complete(parts.add(start(deployment, id, url)));
+    return ready.join();
   }
 
   static RegistryServer start(Deployment deployment, int id, URI url) {
