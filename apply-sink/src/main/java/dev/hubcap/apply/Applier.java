@@ -18,21 +18,27 @@ final class Applier implements AutoCloseable {
   // Small enough that locks are held for a fraction of PostgreSQL's default deadlock_timeout.
   private static final int COMMIT_ITEMS = 5_000;
   private static final long COMMIT_BYTES = 4L * 1024 * 1024;
+  private static final int MOST_CHUNKS_KEPT = 4;
 
   private final ApplyTarget target;
   private final Refusals refusals;
   private final Requests requests;
   private final ChunkWriter writer;
   private final List<Whole> batch = new ArrayList<>();
+  private final List<RoutedChunk> gathered = new ArrayList<>();
   private int batchItems;
   private long batchBytes;
   private int transactionsPerCommit = COMMIT_ITEMS;
   private long received;
-  private long large;
+  private long open;
   private int nextChunk;
 
-  /** A transaction of one chunk, kept until it is committed so that it can be tried again. */
-  private record Whole(RoutedRecord record, RoutedChunk routed, long resumeOffset) {}
+  /** A transaction of a few chunks, kept until it is committed so that it can be tried again. */
+  private record Whole(RoutedRecord record, List<RoutedChunk> chunks, long resumeOffset) {
+    long scn() {
+      return chunks.get(0).scn();
+    }
+  }
 
   Applier(ApplyTarget target, Dictionary dictionary, Refusals refusals) {
     this.target = target;
@@ -57,11 +63,16 @@ final class Applier implements AutoCloseable {
         continue;
       }
       long resumeOffset = routed.scn() == record.lastScn() ? offset + 1 : offset;
-      if (routed.chunk().isWhole()) {
-        add(new Whole(record, routed, resumeOffset));
-      } else {
+      open = routed.scn();
+      nextChunk = routed.chunk().last() ? 0 : routed.chunk().index() + 1;
+      gathered.add(routed);
+      if (routed.chunk().index() >= MOST_CHUNKS_KEPT) {
         commit();
-        applyPart(record, routed, resumeOffset);
+        gathered.forEach(part -> applyPart(record, part, resumeOffset));
+        gathered.clear();
+      } else if (routed.chunk().last()) {
+        add(new Whole(record, List.copyOf(gathered), resumeOffset));
+        gathered.clear();
       }
     }
   }
@@ -69,7 +80,7 @@ final class Applier implements AutoCloseable {
   /** Commits the whole transactions so far. A batch that fails is halved until one stands alone. */
   void commit() {
     while (!batch.isEmpty()) {
-      long first = batch.get(0).routed().scn();
+      long first = batch.get(0).scn();
       // One that is being parked may turn out to halt apply, and so goes alone.
       int size =
           refusals.isStarving(first) || refusals.against(first).isPresent()
@@ -109,7 +120,7 @@ final class Applier implements AutoCloseable {
         offset == committed().resumeOffset()
             && record.chunks().stream().anyMatch(routed -> routed.scn() == received);
     boolean follows = record.previous() == received || partlyApplied;
-    if (follows && first.chunk().index() == nextChunk && (nextChunk == 0 || first.scn() == large)) {
+    if (follows && first.chunk().index() == nextChunk && (nextChunk == 0 || first.scn() == open)) {
       return;
     }
     commit();
@@ -123,9 +134,11 @@ final class Applier implements AutoCloseable {
 
   private void add(Whole transaction) {
     batch.add(transaction);
-    received = transaction.routed().scn();
-    batchItems += transaction.routed().chunk().changes().count();
-    batchBytes += transaction.routed().chunk().byteCount();
+    received = transaction.scn();
+    for (RoutedChunk routed : transaction.chunks()) {
+      batchItems += routed.chunk().changes().count();
+      batchBytes += routed.chunk().byteCount();
+    }
     if (batchItems >= COMMIT_ITEMS || batchBytes >= COMMIT_BYTES) {
       commit();
     }
@@ -140,28 +153,27 @@ final class Applier implements AutoCloseable {
     Whole last;
     do {
       last = batch.get(count++);
-      writer.write(last.record(), last.routed());
+      for (RoutedChunk routed : last.chunks()) {
+        writer.write(last.record(), routed);
+      }
     } while (count < size && !writer.holdsTableLocks());
-    writer.commit(last.routed().scn(), last.resumeOffset());
+    writer.commit(last.scn(), last.resumeOffset());
     return count;
   }
 
   /** A large transaction is not kept, so trying it again takes a new session and a seek. */
   private void applyPart(RoutedRecord record, RoutedChunk routed, long resumeOffset) {
-    large = routed.scn();
-    nextChunk = routed.chunk().index() + 1;
     try {
       writer.write(record, routed);
       if (routed.chunk().last()) {
-        writer.commit(large, resumeOffset);
-        received = large;
-        nextChunk = 0;
+        writer.commit(open, resumeOffset);
+        received = open;
       }
     } catch (NodeException e) {
       if (e.kind() == NodeException.Kind.REFUSED) {
-        refusals.note(large, e);
+        refusals.note(open, e);
       } else if (e.kind() == NodeException.Kind.CONTENDED) {
-        refusals.noteContention(large);
+        refusals.noteContention(open);
       }
       throw e;
     }

@@ -62,14 +62,15 @@ final class ChunkWriter {
                 routed.scn(),
                 routed.chunk().commit());
     boolean discarding = isDiscarded(routed.scn());
-    List<Change> changes =
-        reader.read(routed.chunk()).stream()
-            .filter(change -> Message.tableOf(change).stream().allMatch(isNew))
-            .filter(
-                change ->
-                    !(discarding
-                        && (change instanceof Change.Ddl || change instanceof Change.Truncate)))
-            .toList();
+    List<Change> changes = new ArrayList<>(routed.chunk().changes().count());
+    for (Change change : reader.read(routed.chunk())) {
+      OptionalInt table = Message.tableOf(change);
+      if (table.isPresent()
+          ? isNew.test(table.getAsInt())
+          : !discarding || !(change instanceof Change.Ddl || change instanceof Change.Truncate)) {
+        changes.add(change);
+      }
+    }
     Optional<NodeException> refusal = refusals.against(routed.scn());
     if (refusal.isPresent()) {
       if (discarding && routed.chunk().index() == 0) {

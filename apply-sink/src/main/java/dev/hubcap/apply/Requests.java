@@ -171,7 +171,7 @@ final class Requests {
         writer
             .map(
                 table ->
-                    new KeyedReplay((TableWriter.Keyed) table, run.keys(), run.messages())
+                    KeyedReplay.reading((TableWriter.Keyed) table, run.keys(), run.messages())
                         .found(reason, run.table(), scn))
             .orElseGet(() -> run.keysOnly(reason, scn)));
   }

@@ -92,7 +92,7 @@ record Run(int table, TableVersion version, RowKeys keys, List<Message> messages
             messages.stream().map(message -> requireNonNull(message.next())).toList())) {
       return List.of();
     }
-    KeyedReplay replay = new KeyedReplay(keyed, keys, messages);
+    KeyedReplay replay = KeyedReplay.updating(keyed, keys, messages);
     TableWriter.Writes writes = replay.writes();
     if (!keyed.mayRepeatOnTheWay(writes)) {
       keyed.write(writes);
@@ -110,7 +110,7 @@ record Run(int table, TableVersion version, RowKeys keys, List<Message> messages
     int middle = whole.size() / 2;
     for (List<Message> half :
         List.of(whole.subList(0, middle), whole.subList(middle, whole.size()))) {
-      TableWriter.Writes writes = new KeyedReplay(keyed, keys, half).writes();
+      TableWriter.Writes writes = KeyedReplay.reading(keyed, keys, half).writes();
       if (!keyed.mayRepeatOnTheWay(writes)) {
         keyed.write(writes);
       } else if (!keyed.attempt(() -> keyed.write(writes))) {

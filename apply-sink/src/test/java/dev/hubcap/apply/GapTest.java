@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hubcap.databases.Progress;
+import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.RoutedChunk;
 import dev.hubcap.schemas.records.RoutedRecord;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class GapTest {
@@ -35,6 +37,27 @@ class GapTest {
         .isInstanceOf(GapException.class)
         .hasMessage("it is chunk 2 of SCN 1, but chunk 1 is due");
     assertThat(node.commits).isEmpty();
+  }
+
+  @Test
+  void transactionsOfAFewChunksShareACommitAndLargerOnesGoAlone() {
+    int[] chunks = {4, 2, 5, 3};
+    long offset = 0;
+    for (int scn = 1; scn <= chunks.length; scn++) {
+      int first = 10 * scn;
+      Change[] inserts =
+          IntStream.range(first, first + chunks[scn - 1])
+              .mapToObj(id -> change(null, id + " a 0"))
+              .toArray(Change[]::new);
+      for (RoutedRecord record : Records.cut(scn, 24, inserts)) {
+        applier.apply(offset++, record);
+      }
+    }
+    applier.commit();
+
+    assertThat(node.commits).containsExactly(2L, 3L, 4L);
+    assertThat(node.progress()).isEqualTo(new Progress(4, 14, 14));
+    assertThat(node.rows).hasSize(14);
   }
 
   @Test

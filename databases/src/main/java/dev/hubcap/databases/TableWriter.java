@@ -1,6 +1,7 @@
 package dev.hubcap.databases;
 
 import dev.hubcap.schemas.Row;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,15 @@ public sealed interface TableWriter {
 
     /** Locks and returns the rows that have these keys. */
     List<Row> lock(Collection<Row> keys);
+
+    /**
+     * Makes each update whose row holds the values before in the columns that change, which saves a
+     * lookup. Returns the rows that it wrote, as they are now. It may pass over any, and must pass
+     * over all in a table whose unique values {@link #mayRepeatOnTheWay}.
+     */
+    default List<Row> updateWhereAsExpected(List<Update> updates) {
+      return List.of();
+    }
 
     /** Writes to rows that are locked or absent. */
     void write(Writes writes);
@@ -43,5 +53,15 @@ public sealed interface TableWriter {
   record Writes(List<Row> deletes, List<Update> updates, List<Row> inserts) {}
 
   /** Both rows have the same key. */
-  record Update(Row before, Row after) {}
+  record Update(Row before, Row after) {
+    public BitSet changedPlaces() {
+      BitSet changed = new BitSet();
+      for (int place = 0; place < before.size(); place++) {
+        if (!before.sameAt(place, after)) {
+          changed.set(place);
+        }
+      }
+      return changed;
+    }
+  }
 }

@@ -56,6 +56,13 @@ public final class Row {
     return Arrays.equals(values[column], other.values[column]);
   }
 
+  /** An equal row that takes less room beside the other, and is quicker to compare with it. */
+  public Row sharingValuesWith(Row other) {
+    return size() != other.size()
+        ? this
+        : build(size(), column -> (sameAt(column, other) ? other : this).values[column]);
+  }
+
   /** The given columns, in the given order. */
   public Row select(int[] columns) {
     return build(columns.length, index -> values[columns[index]]);

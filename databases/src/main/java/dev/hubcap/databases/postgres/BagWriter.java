@@ -26,8 +26,7 @@ final class BagWriter implements TableWriter.Bag {
   @Override
   public Map<Row, Integer> remove(Map<Row, Integer> copies) {
     List<Row> rows = List.copyOf(copies.keySet());
-    List<String[]> arrays =
-        new ArrayList<>(new TableStatement("", rows, table.allPlaces()).arrays());
+    List<String[]> arrays = new ArrayList<>(TableStatement.arraysOf(rows, table.allPlaces()));
     arrays.add(rows.stream().map(row -> String.valueOf(copies.get(row))).toArray(String[]::new));
     Map<Row, Integer> removed = new HashMap<>();
     for (Row gone :

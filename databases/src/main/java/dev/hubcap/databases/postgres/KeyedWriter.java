@@ -1,5 +1,8 @@
 package dev.hubcap.databases.postgres;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.databases.TableWriter;
 import dev.hubcap.schemas.Row;
@@ -31,34 +34,54 @@ final class KeyedWriter implements TableWriter.Keyed {
   @Override
   public List<Row> lock(Collection<Row> keys) {
     return access.read(
-        text.texts(),
+        selected(),
         list ->
             new TableStatement(
                 text.lock(list), keys, IntStream.range(0, table.lookup().size()).toArray()));
   }
 
+  /** Only where the order of writes cannot matter, and none needs a second look. */
+  @Override
+  public List<Row> updateWhereAsExpected(List<Update> updates) {
+    List<Row> written = new ArrayList<>();
+    if (access.owner().isPresent()
+        || !table.keyIsUnique()
+        || table.orderMatters()
+        || table.columns().stream().anyMatch(TargetTable.Column::retyped)) {
+      return written;
+    }
+    byChangedColumns(updates)
+        .forEach(
+            (places, alike) -> {
+              int[] changed = places.stream().toArray();
+              if (!setsIdentity(changed)) {
+                List<String[]> arrays =
+                    new ArrayList<>(TableStatement.arraysOf(afters(alike), text.withKey(changed)));
+                arrays.addAll(
+                    TableStatement.arraysOf(alike.stream().map(Update::before).toList(), changed));
+                written.addAll(
+                    access.read(
+                        selected(),
+                        list -> new TableStatement(text.compareAndSet(changed, list), arrays)));
+              }
+            });
+    return written;
+  }
+
   @Override
   public void write(Writes writes) {
     List<RowStatements.Write> steps = deletion(writes.deletes());
-    // Only what changed is set, so that large values are not sent and stored again.
-    Map<BitSet, List<Row>> byChangedColumns = new LinkedHashMap<>();
-    for (Update update : writes.updates()) {
-      BitSet changed = new BitSet();
-      for (int place = 0; place < table.columns().size(); place++) {
-        changed.set(place, !update.before().sameAt(place, update.after()));
-      }
-      byChangedColumns.computeIfAbsent(changed, unused -> new ArrayList<>()).add(update.after());
-    }
-    byChangedColumns.forEach(
-        (changed, rows) -> steps.add(update(changed.stream().toArray(), rows, false)));
+    byChangedColumns(writes.updates())
+        .forEach(
+            (changed, alike) ->
+                steps.add(update(changed.stream().toArray(), afters(alike), false)));
     statements.write(steps, writes.inserts());
   }
 
   @Override
   public void writeByReplacing(Writes writes) {
     List<RowStatements.Write> steps = deletion(writes.deletes());
-    steps.add(
-        update(table.allPlaces(), writes.updates().stream().map(Update::after).toList(), true));
+    steps.add(update(table.allPlaces(), afters(writes.updates()), true));
     statements.write(steps, writes.inserts());
   }
 
@@ -90,6 +113,24 @@ final class KeyedWriter implements TableWriter.Keyed {
     }
   }
 
+  private List<String> selected() {
+    return access.owner().isPresent() ? text.texts() : text.outputs();
+  }
+
+  /** Only what changed is set, so that large values are not sent and stored again. */
+  private static Map<BitSet, List<Update>> byChangedColumns(List<Update> updates) {
+    return updates.stream()
+        .collect(groupingBy(Update::changedPlaces, LinkedHashMap::new, toList()));
+  }
+
+  private static List<Row> afters(List<Update> updates) {
+    return updates.stream().map(Update::after).toList();
+  }
+
+  private boolean setsIdentity(int[] changed) {
+    return Arrays.stream(changed).anyMatch(place -> table.columns().get(place).alwaysIdentity());
+  }
+
   private List<RowStatements.Write> deletion(List<Row> rows) {
     List<RowStatements.Write> steps = new ArrayList<>();
     if (!rows.isEmpty()) {
@@ -102,11 +143,10 @@ final class KeyedWriter implements TableWriter.Keyed {
 
   private RowStatements.Write update(int[] changed, List<Row> rows, boolean replacing) {
     statements.requireUnaltered(rows);
-    boolean setsIdentity =
-        Arrays.stream(changed).anyMatch(place -> table.columns().get(place).alwaysIdentity());
+
     return new RowStatements.Write(
         new TableStatement(
-            (replacing || setsIdentity) ? text.replace(changed) : text.update(changed),
+            (replacing || setsIdentity(changed)) ? text.replace(changed) : text.update(changed),
             rows,
             text.withKey(changed)),
         rows.size());

@@ -2,19 +2,21 @@ package dev.hubcap.databases.postgres;
 
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.Row;
-import java.io.BufferedOutputStream;
+import dev.hubcap.schemas.records.ByteSink;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import org.postgresql.copy.PGCopyOutputStream;
+import org.postgresql.copy.CopyIn;
 
 /**
  * What both kinds of table need: writes that are counted, and inserts by COPY where that is safe.
  */
 final class RowStatements {
+  private static final int COPY_BYTES = 64 * 1024;
+
   private final Session session;
   private final TargetTable table;
   private final RowText text;
@@ -32,7 +34,7 @@ final class RowStatements {
 
   /** One array for each of the places. */
   static Object[] arrays(Collection<Row> rows, int[] places) {
-    return new TableStatement("", rows, places).arrays().toArray();
+    return TableStatement.arraysOf(rows, places).toArray();
   }
 
   /** Runs the statements, and then inserts the rows. */
@@ -63,16 +65,21 @@ final class RowStatements {
 
   /** Rows that lack a column never come this way, since its default is code. */
   private void copy(List<Row> rows) {
-    try (OutputStream out =
-        new BufferedOutputStream(new PGCopyOutputStream(session.copier().copyIn(text.copyIn())))) {
+    try {
+      CopyIn in = session.copier().copyIn(text.copyIn());
+      ByteSink lines = new ByteSink();
       for (Row row : rows) {
-        CopyText.write(row, out);
+        CopyText.write(row, lines);
+        if (lines.size() >= COPY_BYTES) {
+          lines.drainTo(in::writeToCopy);
+        }
       }
+      lines.drainTo(in::writeToCopy);
+      in.endCopy();
     } catch (SQLException e) {
       throw session.failure(e);
     } catch (IOException e) {
-      throw session.failure(
-          e.getCause() instanceof SQLException cause ? cause : new SQLException(e.getMessage(), e));
+      throw new UncheckedIOException(e);
     }
   }
 

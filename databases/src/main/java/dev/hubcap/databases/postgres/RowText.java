@@ -38,12 +38,32 @@ final class RowText {
 
   /** Takes {@link #withKey} of the changed columns. */
   String update(int[] changed) {
-    String assignments =
-        Arrays.stream(changed)
-            .mapToObj(place -> Sql.name(table.columns().get(place).name()) + " = " + typed(place))
-            .collect(joining(", "));
     return "UPDATE %s SET %s FROM %s WHERE %s"
-        .formatted(only, assignments, values(withKey(changed), ""), keyMatches());
+        .formatted(only, assignments(changed), values(withKey(changed), ""), keyMatches());
+  }
+
+  /** Like {@link #update}, and then takes the texts that the changed columns must hold. */
+  String compareAndSet(int[] changed, String selectList) {
+    return "UPDATE %s SET %s FROM %s WHERE %s AND %s RETURNING %s"
+        .formatted(
+            only,
+            assignments(changed),
+            arrays(Stream.concat(named("c", withKey(changed)), named("was", changed)).toList(), ""),
+            keyMatches(),
+            Arrays.stream(changed)
+                .mapToObj(
+                    place ->
+                        Sql.textOf("t", table.columns().get(place).name())
+                            + " IS NOT DISTINCT FROM v.was"
+                            + place)
+                .collect(joining(" AND ")),
+            selectList);
+  }
+
+  private String assignments(int[] changed) {
+    return Arrays.stream(changed)
+        .mapToObj(place -> Sql.name(table.columns().get(place).name()) + " = " + typed(place))
+        .collect(joining(", "));
   }
 
   /**
@@ -169,11 +189,19 @@ final class RowText {
   }
 
   private String values(int[] places, String countName) {
+    return arrays(named("c", places).toList(), countName);
+  }
+
+  private static Stream<String> named(String prefix, int[] places) {
+    return Arrays.stream(places).mapToObj(place -> prefix + place);
+  }
+
+  private static String arrays(List<String> textNames, String countName) {
     List<String> arrays =
         new ArrayList<>(
-            Collections.nCopies(places.length, "pg_catalog.unnest(" + TableStatement.ARRAY + ")"));
-    List<String> names =
-        new ArrayList<>(Arrays.stream(places).mapToObj(place -> "c" + place).toList());
+            Collections.nCopies(
+                textNames.size(), "pg_catalog.unnest(" + TableStatement.ARRAY + ")"));
+    List<String> names = new ArrayList<>(textNames);
     if (!countName.isEmpty()) {
       arrays.add("pg_catalog.unnest(" + TableStatement.ARRAY + "::int[])");
       names.add(countName);
@@ -199,6 +227,20 @@ final class RowText {
 
   private String typed(int place) {
     return "v.c" + place + "::" + table.columns().get(place).baseType();
+  }
+
+  /**
+   * Gives the driver the same as {@link #texts} for much less, since results come as text anyway.
+   * Only a bytea would it decode.
+   */
+  List<String> outputs() {
+    return table.columns().stream()
+        .map(
+            column ->
+                column.baseType().equals("bytea")
+                    ? Sql.textOf("t", column.name())
+                    : "t." + Sql.name(column.name()))
+        .toList();
   }
 
   /** The text of each column of {@code t}. */

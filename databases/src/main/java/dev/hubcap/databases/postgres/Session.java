@@ -17,6 +17,7 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
+import org.postgresql.jdbc.PgConnection;
 
 /** A connection with pinned settings, whose failures are {@link NodeException}s. */
 final class Session implements AutoCloseable {
@@ -75,6 +76,7 @@ final class Session implements AutoCloseable {
       // Whatever the URL says. A plan that was cached while a table was small would scan it once it
       // is large, and a user's code could put its own statement under the name of a prepared one.
       connection.unwrap(PGConnection.class).setPrepareThreshold(0);
+      connection.unwrap(PgConnection.class).setForceBinary(false); // Rows are read as their text.
       return new Session(address.node(), connection);
     } catch (SQLException e) {
       throw new NodeException(

@@ -26,11 +26,13 @@ record TableStatement(String sql, List<String[]> arrays) {
 
   /** Takes one array for each of the rows' places. */
   TableStatement(String sql, Collection<Row> rows, int[] places) {
-    this(
-        sql,
-        Arrays.stream(places)
-            .mapToObj(place -> rows.stream().map(row -> row.text(place)).toArray(String[]::new))
-            .toList());
+    this(sql, arraysOf(rows, places));
+  }
+
+  static List<String[]> arraysOf(Collection<Row> rows, int[] places) {
+    return Arrays.stream(places)
+        .mapToObj(place -> rows.stream().map(row -> row.text(place)).toArray(String[]::new))
+        .toList();
   }
 
   String forDriver() {

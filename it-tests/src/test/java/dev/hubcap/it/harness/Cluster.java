@@ -57,8 +57,9 @@ public final class Cluster implements AutoCloseable {
           new Cluster()
               .node("hub", Servers.shared(18))
               .node("s1", Servers.shared(14))
-              .node("s2", Servers.shared(16))
-              .start();
+              .node("s2", Servers.shared(16));
+      // This asks the driver for binary results, which must not reach the code that reads rows.
+      shared.url("s2", shared.get("s2").url() + "?prepareThreshold=-1").start();
     }
     return shared;
   }

@@ -13,6 +13,7 @@ import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -176,6 +177,7 @@ final class MemoryTarget implements ApplyTarget {
 
   private final class KeyedRows implements TableWriter.Keyed {
     private final int table;
+    private final boolean orderMatters = random.nextBoolean();
 
     KeyedRows(int table) {
       this.table = table;
@@ -188,6 +190,24 @@ final class MemoryTarget implements ApplyTarget {
           .map(key -> locked().get(Tables.Key.of(table, key)))
           .filter(Objects::nonNull)
           .toList();
+    }
+
+    @Override
+    public List<Row> updateWhereAsExpected(List<TableWriter.Update> updates) {
+      List<Row> written = new ArrayList<>();
+      for (TableWriter.Update update : orderMatters ? List.<TableWriter.Update>of() : updates) {
+        BitSet changed = update.changedPlaces();
+        Row held = locked().get(Tables.Key.of(table, update.before()));
+        if (held != null
+            && changed.stream().allMatch(place -> held.sameAt(place, update.before()))) {
+          Row next =
+              Row.build(
+                  held.size(), place -> (changed.get(place) ? update.after() : held).value(place));
+          replace(held, held, next);
+          written.add(next);
+        }
+      }
+      return written;
     }
 
     @Override
@@ -204,7 +224,7 @@ final class MemoryTarget implements ApplyTarget {
 
     @Override
     public boolean mayRepeatOnTheWay(TableWriter.Writes writes) {
-      return writes.updates().size() + writes.inserts().size() > 1 && random.nextBoolean();
+      return writes.updates().size() + writes.inserts().size() > 1 && orderMatters;
     }
 
     @Override

@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
 /** The items of a chunk's array of changes. The numbers are places in Chunk.avsc's union. */
 final class ChangeEncoding {
   static final int FRAGMENT = 3;
+  static final int MARKER = 6;
   private static final int ROW_CHANGE = 0;
   private static final int TRUNCATE = 1;
   private static final int DDL = 2;
   private static final int CORRECTION = 4;
   private static final int ROW_REPORT = 5;
-  private static final int MARKER = 6;
+
   private static final int COPYING = 7;
   private static final int CONFLICT = 8;
   private static final int ASK = 9;
@@ -82,13 +83,7 @@ final class ChangeEncoding {
   /** Reads an item whose union index has been read. No value in it is longer than the limit. */
   static Change read(int kind, Decoder in, long limit) throws IOException {
     return switch (kind) {
-      case ROW_CHANGE ->
-          new Change.RowChange(
-              in.readInt(),
-              RowEncoding.readOptional(in, limit),
-              RowEncoding.readOptional(in, limit),
-              AvroValues.readList(in, Decoder::readInt),
-              AvroValues.readList(in, group -> AvroValues.readList(group, Decoder::readInt)));
+      case ROW_CHANGE -> readRowChange(in, limit);
       case TRUNCATE ->
           new Change.Truncate(AvroValues.readList(in, Decoder::readInt), in.readBoolean());
       case DDL ->
@@ -132,6 +127,18 @@ final class ChangeEncoding {
               RowEncoding.readOptional(in, limit));
       default -> throw new IOException("unknown kind of change " + kind);
     };
+  }
+
+  private static Change readRowChange(Decoder in, long limit) throws IOException {
+    int table = in.readInt();
+    Row before = RowEncoding.readOptional(in, limit);
+    Row after = RowEncoding.readOptional(in, limit);
+    return new Change.RowChange(
+        table,
+        before,
+        before == null || after == null ? after : after.sharingValuesWith(before),
+        AvroValues.readList(in, Decoder::readInt),
+        AvroValues.readList(in, group -> AvroValues.readList(group, Decoder::readInt)));
   }
 
   private static void writeRows(

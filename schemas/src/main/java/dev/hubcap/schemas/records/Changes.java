@@ -30,6 +30,11 @@ public final class Changes {
     return encoded.length;
   }
 
+  /** Avro writes a small union index as one byte, doubled. */
+  boolean startsWith(int kind) {
+    return encoded.length > 0 && encoded[0] == 2 * kind;
+  }
+
   Decoder decoder() {
     return DecoderFactory.get().binaryDecoder(encoded, null);
   }

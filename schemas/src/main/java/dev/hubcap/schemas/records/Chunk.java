@@ -28,6 +28,11 @@ public record Chunk(
     return isWhole() && changes.count() == 0;
   }
 
+  /** Whether it holds nothing but a node's marker. */
+  public boolean isMarker() {
+    return isWhole() && changes.count() == 1 && changes.startsWith(ChangeEncoding.MARKER);
+  }
+
   /** An upper bound on the encoded size. */
   public int byteCount() {
     return HEADER_BYTES + changes.byteCount() + (userTag == null ? 0 : userTag.bytes().length);
