@@ -13,16 +13,24 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Stands between the thread that reads a log and the one that writes to Kafka. It is bounded both
- * ways, so the chunks that gather while Kafka is busy leave together in one record.
+ * ways, and lets small transactions gather, so that many leave in one record.
  */
 public final class CaptureBuffer {
   private static final int MAX_WAITING_BYTES = 8 * 1024 * 1024;
-  private static final int MAX_UNACKNOWLEDGED_RECORDS = 4;
+  private static final int MAX_UNACKNOWLEDGED_RECORDS = 8;
+  private static final int PLENTY_BYTES = 4 * Chunk.TARGET_BYTES;
 
   private final String origin;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
   private final Deque<Sent> sent = new ArrayDeque<>();
+  private final Linger linger = new Linger(System.nanoTime());
   private int waitingBytes;
+
+  /** How many of the first that wait are to leave at once. */
+  private int released;
+
+  /** How many of the others someone may be waiting for. */
+  private int awaited;
 
   /** One connection to the log. */
   public static final class Reading {
@@ -81,17 +89,25 @@ public final class CaptureBuffer {
     }
     waiting.add(new Waiting(reading, reading.previous, chunk));
     waitingBytes += chunk.byteCount();
+    boolean firstAwaited = !chunk.isMarker() && ++awaited == 1;
     if (chunk.last()) {
       reading.previous = chunk.commit().position();
     }
-    notifyAll();
+    if (firstAwaited || waitingBytes >= PLENTY_BYTES) {
+      notifyAll();
+    }
     return true;
   }
 
-  /** The next record; empty if there was none to send within the wait. */
+  /**
+   * The next record; empty if there was none to send within the wait. Markers alone leave only when
+   * the wait is over, since every commit of apply's makes one.
+   */
   public synchronized Optional<Sent> take(Duration patience) throws InterruptedException {
-    if (!waitUntil(
-        () -> !waiting.isEmpty() && sent.size() < MAX_UNACKNOWLEDGED_RECORDS, patience)) {
+    if (released == 0) {
+      release(patience);
+    }
+    if (released == 0 || !waitUntil(() -> sent.size() < MAX_UNACKNOWLEDGED_RECORDS, patience)) {
       return Optional.empty();
     }
     Waiting first = waiting.remove();
@@ -103,6 +119,7 @@ public final class CaptureBuffer {
       bytes += next.byteCount();
     }
     waitingBytes -= bytes;
+    released = Math.max(0, released - chunks.size());
     Sent record =
         new Sent(
             first.reading(),
@@ -120,6 +137,19 @@ public final class CaptureBuffer {
       oldest.reading.durable = oldest.wholeThrough();
     }
     notifyAll();
+  }
+
+  private synchronized void release(Duration patience) throws InterruptedException {
+    long start = System.nanoTime();
+    if (waitUntil(() -> awaited > 0, patience)) {
+      long now = System.nanoTime();
+      waitUntil(
+          () -> waitingBytes >= PLENTY_BYTES,
+          Duration.ofNanos(Math.min(linger.nanosLeft(now), start + patience.toNanos() - now)));
+      linger.noteRelease(awaited, waitingBytes, System.nanoTime());
+    }
+    released = waiting.size();
+    awaited = 0;
   }
 
   private static boolean canShare(Waiting first, Waiting next, int bytes) {

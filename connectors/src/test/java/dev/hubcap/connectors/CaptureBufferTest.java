@@ -31,6 +31,16 @@ class CaptureBufferTest {
   }
 
   @Test
+  void aMarkerLeavesWithWhatFollowsItOrElseAlone() throws InterruptedException {
+    offer(reading, marker(110), transaction(120, 10));
+    assertThat(buffer.take(Duration.ofDays(1)).orElseThrow().record().chunks())
+        .extracting(Chunk::isMarker)
+        .containsExactly(true, false);
+    offer(reading, marker(130));
+    assertThat(buffer.take(Duration.ofMillis(1)).orElseThrow().wholeThrough()).isEqualTo(130);
+  }
+
+  @Test
   void aRecordStaysUnderTheTargetSize() throws InterruptedException {
     offer(
         reading,
@@ -82,11 +92,14 @@ class CaptureBufferTest {
     }
     assertThat(taken).isLessThan(large.size());
 
-    List<CaptureBuffer.Sent> sent = List.of(take(), take(), take(), take());
+    List<CaptureBuffer.Sent> sent = new ArrayList<>();
+    while (sent.size() < 8) {
+      sent.add(take());
+    }
     assertThat(buffer.take(Duration.ZERO)).isEmpty();
     assertThat(buffer.offer(reading, large.get(taken), Duration.ZERO)).isTrue();
     buffer.acknowledge(sent.get(0));
-    assertThat(take().record().lastChunk().index()).isEqualTo(4);
+    assertThat(take().record().lastChunk().index()).isEqualTo(8);
   }
 
   @SafeVarargs
@@ -103,11 +116,19 @@ class CaptureBufferTest {
     return buffer.take(Duration.ZERO).orElseThrow();
   }
 
+  private static List<Chunk> marker(long position) {
+    return transaction(position, new Change.Marker(1));
+  }
+
   private static List<Chunk> transaction(long position, int bytes) {
+    return transaction(position, new Change.RowChange(1, null, Row.ofText("x".repeat(bytes))));
+  }
+
+  private static List<Chunk> transaction(long position, Change change) {
     List<Chunk> chunks = new ArrayList<>();
     ChunkCutter cutter = new ChunkCutter(Chunk.TARGET_BYTES, chunks::add);
     cutter.begin(new Commit(position, 1, 1));
-    cutter.add(new Change.RowChange(1, null, Row.ofText("x".repeat(bytes))));
+    cutter.add(change);
     cutter.end();
     return chunks;
   }

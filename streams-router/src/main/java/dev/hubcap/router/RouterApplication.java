@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.records.Chunk;
 import dev.hubcap.schemas.registry.RegistryUnavailableException;
 import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.nio.file.Path;
@@ -48,17 +49,20 @@ public final class RouterApplication implements AutoCloseable {
       String instanceId,
       Consumer<Throwable> onFailure) {
     AtomicReference<KafkaStreams> started = new AtomicReference<>();
+    Pace pace = new Pace();
     KafkaStreams streams =
         new KafkaStreams(
             RouterTopology.build(
                 topics,
                 registry,
                 rules,
+                pace,
                 () ->
                     new Thread(
                             () -> renewTask(requireNonNull(started.get())), "hubcap-router-renewal")
                         .start()),
-            settings(topics, kafka, stateDir, instanceId));
+            settings(topics, kafka, stateDir, instanceId),
+            new PacedClients(pace));
     streams.setUncaughtExceptionHandler(
         failure -> {
           Throwable cause = failure;
@@ -102,13 +106,15 @@ public final class RouterApplication implements AutoCloseable {
     settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
     settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, WindowTuning.class);
-    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 20);
+    // The router asks for its own commits, and sets its own waits once it runs: see Pace.
+    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 10_000);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 20);
     settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 16);
-    settings.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 2);
-    // The window's changelog has a record for each row, and a lone broker flushes each batch.
-    settings.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 128 * 1024);
+    // Nobody reads before the commit, which flushes. A lone broker writes each batch to disk.
+    settings.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 1_000);
+    settings.put(
+        StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 2 * Chunk.TARGET_BYTES);
     settings.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 120_000);
     settings.put(
         StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);

@@ -1,6 +1,7 @@
 package dev.hubcap.router;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Dictionary;
@@ -31,7 +32,7 @@ final class RouterProcessor implements RouterOutput {
   private static final Logger LOG = LoggerFactory.getLogger(RouterProcessor.class);
   private static final long PROMPT_BYTES = Chunk.TARGET_BYTES;
   private static final long SLICE_BYTES = 4L * 1024 * 1024;
-  private static final Duration SLICE_INTERVAL = Duration.ofMillis(1);
+
   private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
 
   private final ProcessorContext<String, byte[]> context;
@@ -43,14 +44,17 @@ final class RouterProcessor implements RouterOutput {
   private final WireCodec<RoutedRecord> routed;
   private final Router router;
   private final Runnable onLeave;
-  private @Nullable Cancellable slicing;
+  private final Pace pace;
+  private @Nullable Cancellable ticking;
 
   RouterProcessor(
       ProcessorContext<String, byte[]> context,
       Topics topics,
       SchemaRegistry registry,
       Supplier<ConflictRules> rules,
+      Pace pace,
       Runnable onLeave) {
+    this.pace = pace;
     this.onLeave = onLeave;
     this.rules = rules;
     this.context = context;
@@ -72,8 +76,13 @@ final class RouterProcessor implements RouterOutput {
             rules.get(),
             EnumSet.allOf(ProtocolRule.class),
             Chunk.TARGET_BYTES);
-    context.schedule(REPORT_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> finishStep(true));
-    sliceWhileThereIsWork();
+    context.schedule(REPORT_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> finishStep(0, true));
+    pace.taskOpened();
+    keepPace(0);
+  }
+
+  void close() {
+    pace.taskClosed();
   }
 
   void process(String topic, long offset, byte @Nullable [] value) {
@@ -90,7 +99,7 @@ final class RouterProcessor implements RouterOutput {
       } catch (UnreadableRecordException e) {
         throw new IllegalStateException(unreadable(topic, offset, e), e);
       }
-      finishStep(true);
+      finishStep(0, true);
       return;
     }
     String origin = topics.nodeOfCapture(topic);
@@ -99,7 +108,7 @@ final class RouterProcessor implements RouterOutput {
       store.hold(origin, offset, value);
     }
     router.drain(PROMPT_BYTES);
-    finishStep(router.takeNews() || awaited);
+    finishStep(value == null ? 0 : value.length, router.takeNews() || awaited);
   }
 
   /** Returns whether someone may be waiting to hear of this record, as of any heartbeat. */
@@ -134,29 +143,33 @@ final class RouterProcessor implements RouterOutput {
     router.fail(origin, failure);
   }
 
-  private void finishStep(boolean report) {
+  private void finishStep(long bytes, boolean report) {
     byte[] state = store.save(router.state());
     if (report) {
       forward(topics.status(), state, new RecordHeaders());
     }
-    sliceWhileThereIsWork();
+    keepPace(bytes);
   }
 
-  /** Streams commits between punctuations, so each slice is a short Kafka transaction. */
-  private void sliceWhileThereIsWork() {
-    if (slicing == null && router.hasWork()) {
-      slicing =
-          context.schedule(
-              SLICE_INTERVAL,
-              PunctuationType.WALL_CLOCK_TIME,
-              now -> {
-                router.drain(SLICE_BYTES);
-                finishStep(true);
-                context.commit();
-              });
-    } else if (slicing != null && !router.hasWork()) {
-      slicing.cancel();
-      slicing = null;
+  private void keepPace(long bytes) {
+    pace.noteStep(bytes, router.hasWork(), context.currentSystemTimeMs());
+    if (ticking == null) {
+      ticking = context.schedule(Pace.TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
+    }
+  }
+
+  /** Streams commits between punctuations, so a backlog goes out in short Kafka transactions. */
+  private void tick(long nowMillis) {
+    if (router.hasWork()) {
+      router.drain(SLICE_BYTES);
+      finishStep(0, true);
+    }
+    if (pace.commitIfDue(nowMillis)) {
+      context.commit();
+    }
+    if (pace.isIdle()) {
+      requireNonNull(ticking).cancel();
+      ticking = null;
     }
   }
 

@@ -39,7 +39,11 @@ final class RouterTopology {
   private RouterTopology() {}
 
   static Topology build(
-      Topics topics, SchemaRegistry registry, Supplier<ConflictRules> rules, Runnable onLeave) {
+      Topics topics,
+      SchemaRegistry registry,
+      Supplier<ConflictRules> rules,
+      Pace pace,
+      Runnable onLeave) {
     TopicNameExtractor<String, byte[]> topicInKey = (topic, value, context) -> topic;
     // A task takes the input whose next record is oldest. By the wall clock, origins take turns.
     return new Topology()
@@ -52,7 +56,9 @@ final class RouterTopology {
             topics.routerInputs())
         .addProcessor(
             "router",
-            () -> new Entry(task -> new RouterProcessor(task, topics, registry, rules, onLeave)),
+            () ->
+                new Entry(
+                    task -> new RouterProcessor(task, topics, registry, rules, pace, onLeave)),
             "input")
         .addStateStore(
             Stores.keyValueStoreBuilder(
@@ -81,6 +87,13 @@ final class RouterTopology {
     public void process(Record<byte[], byte[]> record) {
       RecordMetadata source = requireNonNull(context).recordMetadata().orElseThrow();
       requireNonNull(processor).process(source.topic(), source.offset(), record.value());
+    }
+
+    @Override
+    public void close() {
+      if (processor != null) {
+        processor.close();
+      }
     }
   }
 }

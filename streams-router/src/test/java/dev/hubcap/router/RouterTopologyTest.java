@@ -37,7 +37,8 @@ class RouterTopologyTest {
     settings.setProperty(StreamsConfig.STATE_DIR_CONFIG, state.toString());
     driver =
         new TopologyTestDriver(
-            RouterTopology.build(TOPICS, bench.registry, ConfiguredRules::defaults, () -> {}),
+            RouterTopology.build(
+                TOPICS, bench.registry, ConfiguredRules::defaults, new Pace(), () -> {}),
             settings);
     WireCodec<RouterCommand> commands = new WireCodec<>(RouterCommand.FORMAT, bench.registry);
     Stream.of(new RouterCommand.Join("hub", null, 0), new RouterCommand.Join("s3", Tag.ofBit(2), 0))

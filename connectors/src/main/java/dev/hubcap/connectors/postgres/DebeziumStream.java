@@ -26,6 +26,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -41,11 +42,18 @@ import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 final class DebeziumStream implements AutoCloseable {
   private static final Duration STATUS_INTERVAL = Duration.ofSeconds(1);
 
+  private static final int FLOOD_MESSAGES = 64;
+  private static final long FLOOD_NANOS = Duration.ofMillis(20).toNanos();
+  private static final long GATHER_NANOS = Duration.ofMillis(4).toNanos();
+
   private final String node;
   private final PostgresReplicationConnection connection;
   private final Connection socket;
   private final RawDecoder decoder;
   private final ReplicationStream stream;
+  private long messages;
+  private long countedAtNanos = System.nanoTime();
+  private boolean flooded;
 
   private DebeziumStream(String node, PostgresReplicationConnection connection, String slot)
       throws SQLException, InterruptedException {
@@ -127,11 +135,29 @@ final class DebeziumStream implements AutoCloseable {
     }
   }
 
-  /** Waits for the next message, and hands it over with its position. */
+  /**
+   * Waits for the next message, and hands it over with its position. A server sends each row by
+   * itself, and waking for each costs both sides more than the row does. So in a flood this lets
+   * some gather first.
+   */
   void read(ObjLongConsumer<Frame> consumer) throws InterruptedException {
     decoder.consumer = consumer;
+    if (++messages % FLOOD_MESSAGES == 0) {
+      long now = System.nanoTime();
+      flooded = now - countedAtNanos < FLOOD_NANOS;
+      countedAtNanos = now;
+    }
     try {
-      stream.read(message -> {});
+      if (flooded) {
+        if (stream.readPending(message -> {})) {
+          return;
+        }
+        LockSupport.parkNanos(GATHER_NANOS);
+        flooded = stream.readPending(message -> {});
+      }
+      if (!flooded) {
+        stream.read(message -> {});
+      }
     } catch (SQLException e) {
       throw failure(node, e);
     }

@@ -2,6 +2,7 @@ package dev.hubcap.connectors.postgres;
 
 import dev.hubcap.databases.StageSettings;
 import dev.hubcap.schemas.Release;
+import dev.hubcap.schemas.records.Chunk;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,7 +25,9 @@ public final class PostgresCaptureConnector extends SourceConnector {
     configuration.put("producer.override.acks", "all");
     configuration.put("producer.override.enable.idempotence", "true");
     configuration.put("producer.override.compression.type", "lz4");
+    // Records that wait for the broker share a request, and so one flush at the broker.
     configuration.put("producer.override.linger.ms", "0");
+    configuration.put("producer.override.batch.size", Integer.toString(2 * Chunk.TARGET_BYTES));
     return configuration;
   }
 
