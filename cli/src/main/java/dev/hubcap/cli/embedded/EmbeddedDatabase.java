@@ -43,10 +43,10 @@ public final class EmbeddedDatabase implements AutoCloseable {
   private final int port;
   private @Nullable SupervisedProcess server;
 
-  private EmbeddedDatabase(Path dir, Map<String, String> serverSettings, Path binariesArchive)
+  private EmbeddedDatabase(Path dir, Map<String, String> serverSettings, Path bin)
       throws IOException {
     this.dir = Files.createDirectories(dir.toAbsolutePath());
-    this.bin = PostgresBinaries.unpack(binariesArchive);
+    this.bin = bin;
     this.account = ServerAccount.find();
     this.serverSettings = Map.copyOf(serverSettings);
     if (!Files.exists(home())) {
@@ -70,7 +70,17 @@ public final class EmbeddedDatabase implements AutoCloseable {
   public static EmbeddedDatabase start(
       Path dir, Map<String, String> serverSettings, Path binariesArchive) {
     try {
-      EmbeddedDatabase database = new EmbeddedDatabase(dir, serverSettings, binariesArchive);
+      return startInstalled(dir, serverSettings, PostgresBinaries.unpack(binariesArchive));
+    } catch (IOException e) {
+      throw StartupException.because("Cannot set up PostgreSQL in " + dir, e);
+    }
+  }
+
+  /** The same, for a server whose programs are in {@code bin}. */
+  public static EmbeddedDatabase startInstalled(
+      Path dir, Map<String, String> serverSettings, Path bin) {
+    try {
+      EmbeddedDatabase database = new EmbeddedDatabase(dir, serverSettings, bin);
       database.startAgain();
       return database;
     } catch (IOException e) {
