@@ -21,6 +21,8 @@ import org.slf4j.LoggerFactory;
  * confirmed to it, so a restart repeats a little and loses nothing, whatever offset Connect stored.
  */
 final class LogReading {
+  // JavaScript's Avro readers refuse a larger number.
+  private static final long SESSIONS = 1L << 52;
   private static final Logger LOG = LoggerFactory.getLogger(LogReading.class);
   private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(3);
   private static final Duration CONFIRM_INTERVAL = Duration.ofMillis(500);
@@ -56,7 +58,8 @@ final class LogReading {
       try (DebeziumStream stream = DebeziumStream.open(settings.address(), slot)) {
         // Read again now that the slot is ours: the session before could still move it.
         CaptureBuffer.Reading reading =
-            new CaptureBuffer.Reading(ThreadLocalRandom.current().nextLong(), slotPosition(node));
+            new CaptureBuffer.Reading(
+                ThreadLocalRandom.current().nextLong(SESSIONS), slotPosition(node));
         LogDecoder decoder =
             new LogDecoder(
                 slot, node.tableHistory(), dictionary, chunk -> enqueue(stream, reading, chunk));
