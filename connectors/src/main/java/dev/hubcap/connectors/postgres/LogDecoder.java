@@ -209,7 +209,9 @@ final class LogDecoder {
     TableHistory.Shape shape = shape(relation.id(), position);
     Layout layout = layouts.get(relation.id());
     if (layout == null || layout.shape != shape) {
-      TableVersion version = shape.version(relation.name(), relation.columns());
+      // The server does not describe a table again when its schema is renamed.
+      TableName name = new TableName(shape.schema(), relation.name().table());
+      TableVersion version = shape.version(name, relation.columns());
       layout =
           new Layout(
               shape,
