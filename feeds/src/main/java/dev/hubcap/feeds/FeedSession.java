@@ -77,6 +77,8 @@ final class FeedSession {
     consumer.assign(List.of(journal));
     long oldest = requireNonNull(consumer.beginningOffsets(List.of(journal)).get(journal));
     consumer.seek(journal, progress.resume(oldest, publisher.renewDeletedTopics()));
+    // Not at once, or a session that fails on its first record would show as running each time.
+    committedAtMillis = clock.millis();
     while (!stopping.getAsBoolean()) {
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
         read(record);
