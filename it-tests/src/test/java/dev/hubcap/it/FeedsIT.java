@@ -1,10 +1,14 @@
 package dev.hubcap.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.hubcap.cli.pipeline.Endpoints;
 import dev.hubcap.it.harness.Cluster;
+import dev.hubcap.it.harness.ConfluentClient;
 import dev.hubcap.it.harness.FeedTap;
 import dev.hubcap.it.harness.FeedTap.Event;
 import dev.hubcap.it.harness.Node;
@@ -12,21 +16,27 @@ import dev.hubcap.it.harness.Servers;
 import dev.hubcap.it.harness.TopicTap;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
-/** Feeds from real databases, through a real broker and registry. */
+/** Feeds from real databases. Confluent's client is tried on the same deployment, to save time. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class FeedsIT {
   private static final String SETTINGS =
@@ -34,6 +44,7 @@ class FeedsIT {
       conflicts: [{ table: public.accounts, additive: [balance] }]
       feeds: { include: ["*.*"], exclude: [public.private] }
       """;
+  private static final String TOKEN = "for-the-feeds-test";
   private static final int LAST = Order.DEFAULT + 1;
 
   private static Cluster cluster;
@@ -47,6 +58,7 @@ class FeedsIT {
         new Cluster()
             .node("hub", Servers.shared(18))
             .node("s1", Servers.shared(16))
+            .http("token: " + TOKEN)
             .settings(SETTINGS);
     hub = cluster.get("hub");
     s1 = cluster.get("s1");
@@ -101,6 +113,8 @@ class FeedsIT {
         "CREATE TABLE parts (n int) PARTITION BY LIST (n); CREATE TABLE parts_1 PARTITION OF parts DEFAULT",
         "INSERT INTO parts VALUES (1), (1); DELETE FROM parts; DROP TABLE parts",
         "CREATE SCHEMA x; CREATE TABLE x.y_z AS SELECT 1 n; CREATE SCHEMA x_y; CREATE TABLE x_y.z AS SELECT 2 n",
+        "CREATE SCHEMA was; CREATE TABLE was.t (n int); INSERT INTO was.t VALUES (1)",
+        "ALTER SCHEMA was RENAME TO now; INSERT INTO now.t VALUES (2)",
         "CREATE TABLE private AS SELECT 1 n");
     feeds.settle();
 
@@ -111,6 +125,8 @@ class FeedsIT {
             "c 1|1", "u 1|1|x", "d", "tombstone", "c 2|1|x", "u 2|7", "t", "c 2|2000-01-08");
     assertThat(items.get(4).get("after").getSchema().getField("c").aliases()).containsExactly("a");
     assertThat(feeds.read("public.G-c3-b6ods")).hasToString("[c 3|null, t]");
+    assertThat(feeds.read("was.t")).hasToString("[c 1]");
+    assertThat(feeds.read("now.t")).hasToString("[c 2]");
     assertThat(feeds.read("public.parts_1"))
         .hasToString("[c 1, c 1, d, d, t]")
         .allMatch(event -> event.key() == null);
@@ -164,6 +180,62 @@ class FeedsIT {
         .isEqualTo(hub.query("SELECT * FROM accounts").stream().sorted().toList());
     assertThat(events.stream().map(event -> (long) event.get("source").get("scn")).toList())
         .isSortedAccordingTo(Comparator.naturalOrder());
+  }
+
+  @Test
+  @Tag("peers")
+  void confluentsClientUsesTheRegistry() throws Exception {
+    assertThat(confluent().run("registry-api.js").lines())
+        .containsExactly(
+            "authentication",
+            "registration",
+            "serializers",
+            "references",
+            "compatibility",
+            "deletes");
+  }
+
+  @Test
+  @Tag("peers")
+  void confluentsClientDecodesFeedsAndHubcapsOwnRecords() throws Exception {
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    try (TopicTap tap = new TopicTap(cluster)) {
+      Map<String, Long> starts =
+          Stream.of("capture.s1", "journal", "apply.hub").collect(toMap(topic -> topic, tap::end));
+      s1.execute(
+          "CREATE TABLE peer (id int PRIMARY KEY, name text, price numeric(6,2), at timestamptz, tags text[])",
+          "INSERT INTO peer VALUES (1, 'Chán', 2.55, '2020-01-01 00:00+00', '{a,NULL}')",
+          "ALTER TABLE peer RENAME name TO \"full name\"; UPDATE peer SET price = 'NaN', at = 'infinity'",
+          "DELETE FROM peer");
+      feeds.settle();
+      records.addAll(tap.read("feed.public.peer", 0));
+      starts.forEach((topic, start) -> records.addAll(tap.read(topic, start)));
+      Stream.of("control", "status").forEach(topic -> records.addAll(tap.read(topic, 0)));
+    }
+
+    JsonNode decoded = confluent().decode(records);
+
+    assertThat(decoded.at("/0/key")).hasToString("{\"id\":1}");
+    assertThat(decoded.at("/0/value/after").toString().replace('"', '\''))
+        .isEqualTo("{'id':1,'name':'Chán','price':'00ff','at':1577836800000000,'tags':['a',null]}");
+    assertThat(decoded.at("/1/value/after").toString().replace('"', '\''))
+        .isEqualTo(
+            "{'id':1,'full_u0020name':'Chán','price':'NaN','at':'infinity','tags':['a',null]}");
+    assertThat(decoded.at("/2/value/op").asText()).isEqualTo("d");
+    assertThat(decoded.at("/3/value").isNull()).isTrue();
+    assertThat(decoded.get(records.size() - 1).at("/value/members").findValuesAsText("node"))
+        .containsExactly("hub", "s1");
+    String name = HexFormat.of().formatHex("Chán".getBytes(UTF_8));
+    assertThat(
+            IntStream.range(4, records.size())
+                .filter(place -> decoded.get(place).path("value").toString().contains(name))
+                .mapToObj(place -> records.get(place).topic().substring(cluster.name().length()))
+                .distinct())
+        .containsExactlyInAnyOrder(".capture.s1", ".journal", ".apply.hub");
+  }
+
+  private static ConfluentClient confluent() throws Exception {
+    return new ConfluentClient(Endpoints.http(cluster.deployment()), TOKEN);
   }
 
   @Test
