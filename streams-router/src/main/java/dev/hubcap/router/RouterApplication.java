@@ -27,6 +27,8 @@ import org.slf4j.LoggerFactory;
 public final class RouterApplication implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RouterApplication.class);
 
+  private static final long MOST_BUFFER_BYTES = 256L * 1024 * 1024;
+
   private final KafkaStreams streams;
 
   private RouterApplication(KafkaStreams streams) {
@@ -112,9 +114,13 @@ public final class RouterApplication implements AutoCloseable {
     settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 16);
     // Nobody reads before the commit, which flushes. A lone broker writes each batch to disk.
-    settings.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 1_000);
+    settings.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 200);
     settings.put(
         StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 2 * Chunk.TARGET_BYTES);
+    // Each node's topic takes a whole batch's room, however little it gets.
+    settings.put(
+        StreamsConfig.producerPrefix(ProducerConfig.BUFFER_MEMORY_CONFIG),
+        Math.min(MOST_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / 8));
     settings.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 120_000);
     settings.put(
         StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);

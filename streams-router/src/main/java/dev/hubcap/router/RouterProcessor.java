@@ -45,6 +45,7 @@ final class RouterProcessor implements RouterOutput {
   private final Router router;
   private final Runnable onLeave;
   private final Pace pace;
+  private final Cancellable reporting;
   private @Nullable Cancellable ticking;
 
   RouterProcessor(
@@ -76,12 +77,19 @@ final class RouterProcessor implements RouterOutput {
             rules.get(),
             EnumSet.allOf(ProtocolRule.class),
             Chunk.TARGET_BYTES);
-    context.schedule(REPORT_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> finishStep(0, true));
+    this.reporting =
+        context.schedule(
+            REPORT_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> finishStep(0, true));
     pace.taskOpened();
     keepPace(0);
   }
 
+  /** A task that Streams revives keeps its punctuations, which would write this router's state. */
   void close() {
+    reporting.cancel();
+    if (ticking != null) {
+      ticking.cancel();
+    }
     pace.taskClosed();
   }
 

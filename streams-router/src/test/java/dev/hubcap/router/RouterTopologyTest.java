@@ -10,6 +10,7 @@ import dev.hubcap.schemas.records.CaptureRecord;
 import dev.hubcap.schemas.records.RouterCommand;
 import dev.hubcap.schemas.records.RouterState;
 import dev.hubcap.schemas.records.WireCodec;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
@@ -17,8 +18,13 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -79,6 +85,30 @@ class RouterTopologyTest {
         .isEqualTo("Cannot read test.capture.s3 offset 3: it is not in the Confluent wire format.");
     assertThat(read(TOPICS.apply("hub"))).hasSize(1);
     assertThat(read(TOPICS.apply("s3"))).hasSize(1);
+  }
+
+  @Test
+  void aClosedRouterLeavesNothingScheduled() {
+    MockProcessorContext<String, byte[]> context =
+        new MockProcessorContext<>(new Properties(), new TaskId(0, 0), new File("unused"));
+    context.setCurrentSystemTimeMs(0);
+    KeyValueStore<byte[], byte[]> store =
+        Stores.keyValueStoreBuilder(
+                Stores.inMemoryKeyValueStore(RouterTopology.STORE),
+                Serdes.ByteArray(),
+                Serdes.ByteArray())
+            .withLoggingDisabled()
+            .build();
+    store.init(context.getStateStoreContext(), store);
+    context.addStateStore(store);
+
+    new RouterProcessor(
+            context, TOPICS, bench.registry, ConfiguredRules::defaults, new Pace(), () -> {})
+        .close();
+
+    assertThat(context.scheduledPunctuators())
+        .hasSize(2)
+        .allMatch(MockProcessorContext.CapturedPunctuator::cancelled);
   }
 
   private void insertAt(String node, String id) {
