@@ -20,6 +20,8 @@ public final class CaptureBuffer {
   private static final int MAX_UNACKNOWLEDGED_RECORDS = 8;
   private static final int PLENTY_BYTES = 4 * Chunk.TARGET_BYTES;
 
+  private static final long SILENCE_NANOS = Duration.ofMillis(50).toNanos();
+
   private final String origin;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
   private final Deque<Sent> sent = new ArrayDeque<>();
@@ -143,9 +145,14 @@ public final class CaptureBuffer {
     long start = System.nanoTime();
     if (waitUntil(() -> awaited > 0, patience)) {
       long now = System.nanoTime();
-      waitUntil(
-          () -> waitingBytes >= PLENTY_BYTES,
-          Duration.ofNanos(Math.min(linger.nanosLeft(now), start + patience.toNanos() - now)));
+      long end = now + Math.min(linger.nanosLeft(now), start + patience.toNanos() - now);
+      // Once the log falls silent, no more company is coming.
+      for (int seen = 0; seen < awaited && end - System.nanoTime() > 0; ) {
+        seen = awaited;
+        waitUntil(
+            () -> waitingBytes >= PLENTY_BYTES,
+            Duration.ofNanos(Math.min(SILENCE_NANOS, end - System.nanoTime())));
+      }
       linger.noteRelease(awaited, waitingBytes, System.nanoTime());
     }
     released = waiting.size();

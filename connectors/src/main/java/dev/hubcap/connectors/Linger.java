@@ -5,14 +5,14 @@ package dev.hubcap.connectors;
  * hundred small transactions do, so the wait grows with the load: none when it is light.
  */
 final class Linger {
-  private static final long LONGEST_NANOS = 100_000_000;
+  private static final long LONGEST_NANOS = 200_000_000;
   private static final double MEMORY_NANOS = 250e6;
 
   /** With that memory, up to 200 transactions a second do not wait. */
   private static final double LIGHT_LOAD = 50;
 
   /** And 1,000 a second wait the longest. */
-  private static final double NANOS_PER_TRANSACTION = 500_000;
+  private static final double NANOS_PER_TRANSACTION = 1_000_000;
 
   /** A large transaction counts as so many small ones. */
   private static final double TRANSACTION_BYTES = 1024;

@@ -17,15 +17,15 @@ class LingerTest {
   }
 
   @Test
-  void aHeavyLoadWaitsATenthOfASecondAtMost() {
+  void aHeavyLoadWaitsAFifthOfASecondAtMost() {
     releaseForASecond(1_000, 100_000);
-    assertThat(linger.nanosLeft(now)).isEqualTo(100 * MILLI);
+    assertThat(linger.nanosLeft(now)).isEqualTo(200 * MILLI);
   }
 
   @Test
   void largeTransactionsAreAHeavyLoad() {
     releaseForASecond(1, 100_000);
-    assertThat(linger.nanosLeft(now)).isEqualTo(100 * MILLI);
+    assertThat(linger.nanosLeft(now)).isEqualTo(200 * MILLI);
   }
 
   @Test
