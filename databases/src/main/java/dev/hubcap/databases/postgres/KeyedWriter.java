@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Writes to a table with a key: deletes, then updates, then inserts. */
@@ -22,8 +23,12 @@ final class KeyedWriter implements TableWriter.Keyed {
   private final TableAccess access;
   private final RowText text;
   private final RowStatements statements;
+  private final Runnable limitWaiting;
+  private boolean hasLocked;
 
-  KeyedWriter(Session session, TargetTable table, TableAccess access) {
+  /** Takes what shortens the time that the next statement may wait for rows. */
+  KeyedWriter(Session session, TargetTable table, TableAccess access, Runnable limitWaiting) {
+    this.limitWaiting = limitWaiting;
     this.session = session;
     this.table = table;
     this.access = access;
@@ -33,8 +38,7 @@ final class KeyedWriter implements TableWriter.Keyed {
 
   @Override
   public List<Row> lock(Collection<Row> keys) {
-    return access.read(
-        selected(),
+    return lockRows(
         list ->
             new TableStatement(
                 text.lock(list), keys, IntStream.range(0, table.lookup().size()).toArray()));
@@ -60,8 +64,7 @@ final class KeyedWriter implements TableWriter.Keyed {
                 arrays.addAll(
                     TableStatement.arraysOf(alike.stream().map(Update::before).toList(), changed));
                 written.addAll(
-                    access.read(
-                        selected(),
+                    lockRows(
                         list -> new TableStatement(text.compareAndSet(changed, list), arrays)));
               }
             });
@@ -113,8 +116,13 @@ final class KeyedWriter implements TableWriter.Keyed {
     }
   }
 
-  private List<String> selected() {
-    return access.owner().isPresent() ? text.texts() : text.outputs();
+  /** Takes a statement that returns the rows that it locks, by its select list. */
+  private List<Row> lockRows(Function<String, TableStatement> statement) {
+    if (hasLocked) {
+      limitWaiting.run();
+    }
+    hasLocked = true;
+    return access.read(access.owner().isPresent() ? text.texts() : text.outputs(), statement);
   }
 
   /** Only what changed is set, so that large values are not sent and stored again. */

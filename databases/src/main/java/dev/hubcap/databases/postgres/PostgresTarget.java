@@ -97,7 +97,7 @@ public final class PostgresTarget implements ApplyTarget {
     TableAccess access = TableAccess.claim(session, table);
     requireUnchanged(known.kept().id(), known.stamp());
     return table.keyed()
-        ? new KeyedWriter(session, table, access)
+        ? new KeyedWriter(session, table, access, this::stopWaitingIfOld)
         : new BagWriter(session, table, access);
   }
 

@@ -2,20 +2,18 @@ package dev.hubcap.databases.postgres;
 
 import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.Row;
-import dev.hubcap.schemas.records.ByteSink;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.OutputStream;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.PGCopyOutputStream;
 
 /**
  * What both kinds of table need: writes that are counted, and inserts by COPY where that is safe.
  */
 final class RowStatements {
-  private static final int COPY_BYTES = 64 * 1024;
 
   private final Session session;
   private final TargetTable table;
@@ -65,21 +63,15 @@ final class RowStatements {
 
   /** Rows that lack a column never come this way, since its default is code. */
   private void copy(List<Row> rows) {
-    try {
-      CopyIn in = session.copier().copyIn(text.copyIn());
-      ByteSink lines = new ByteSink();
+    try (OutputStream out = new PGCopyOutputStream(session.copier().copyIn(text.copyIn()))) {
       for (Row row : rows) {
-        CopyText.write(row, lines);
-        if (lines.size() >= COPY_BYTES) {
-          lines.drainTo(in::writeToCopy);
-        }
+        CopyText.write(row, out);
       }
-      lines.drainTo(in::writeToCopy);
-      in.endCopy();
     } catch (SQLException e) {
       throw session.failure(e);
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw session.failure(
+          e.getCause() instanceof SQLException cause ? cause : new SQLException(e.getMessage(), e));
     }
   }
 

@@ -43,18 +43,6 @@ public final class ByteSink extends OutputStream {
     bytes = bytes.length > MOST_KEPT_BYTES ? new byte[FIRST_BYTES] : bytes;
   }
 
-  /** Takes bytes that it must not keep. */
-  @FunctionalInterface
-  public interface Drain<E extends Exception> {
-    void accept(byte[] bytes, int offset, int length) throws E;
-  }
-
-  /** Leaves it empty. */
-  public <E extends Exception> void drainTo(Drain<E> drain) throws E {
-    drain.accept(bytes, 0, size);
-    size = 0;
-  }
-
   /** Leaves it empty. */
   public byte[] take() {
     ByteBuffer taken = ByteBuffer.allocate(size);
