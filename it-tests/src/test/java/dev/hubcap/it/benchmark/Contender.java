@@ -139,9 +139,9 @@ abstract class Contender implements AutoCloseable {
 
   /** The same mesh by pglogical, which must be installed in the servers. */
   static final class Pglogical extends Contender {
-    Pglogical(Function<Map<String, String>, EmbeddedDatabase> servers) {
+    Pglogical(String version, Function<Map<String, String>, EmbeddedDatabase> servers) {
       super(
-          "pglogical",
+          "pglogical on " + version,
           settings -> {
             Map<String, String> more = new HashMap<>(settings);
             more.putAll(

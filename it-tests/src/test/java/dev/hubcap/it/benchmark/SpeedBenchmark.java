@@ -29,6 +29,7 @@ class SpeedBenchmark {
 
   private static final String BULK = "bulk backlog, rows/s";
 
+  private static final String PGBENCH = "pgbench backlog, transactions/s";
   private static final String FAN_OUT = "router CPU for 32 spokes, times that for 2";
 
   private final Figures figures = new Figures();
@@ -70,21 +71,14 @@ class SpeedBenchmark {
     return switch (name) {
       case "hubcap" -> Optional.of(new Contender.OfHubcap(newest));
       case "mesh" -> Optional.of(new Contender.Mesh(newest));
-      case "pglogical" ->
-          withPglogical()
-              .map(
-                  bin ->
-                      new Contender.Pglogical(
-                          settings ->
-                              EmbeddedDatabase.startInstalled(
-                                  Servers.newDirectory("postgres"), settings, bin)));
+      case "pglogical" -> pglogical();
       default ->
           throw new IllegalArgumentException("The contenders are hubcap, mesh and pglogical.");
     };
   }
 
-  /** The programs of the server that pg_config knows, if that has the extension. */
-  private static Optional<Path> withPglogical() throws InterruptedException {
+  /** On the server that pg_config knows, if that has the extension. */
+  private static Optional<Contender> pglogical() throws InterruptedException {
     try {
       List<String> answers =
           ClientPrograms.finish(
@@ -92,8 +86,12 @@ class SpeedBenchmark {
               .lines()
               .toList();
       if (Files.exists(Path.of(answers.get(1), "extension", "pglogical.control"))) {
-        System.out.println("pglogical runs on " + answers.get(2));
-        return Optional.of(Path.of(answers.get(0)));
+        return Optional.of(
+            new Contender.Pglogical(
+                answers.get(2).replaceAll("[.].*", ""),
+                settings ->
+                    EmbeddedDatabase.startInstalled(
+                        Servers.newDirectory("postgres"), settings, Path.of(answers.get(0)))));
       }
     } catch (IOException noPgConfig) {
       // Then there is no server either.
@@ -103,11 +101,11 @@ class SpeedBenchmark {
   }
 
   private void measure(Contender contender, Workloads workloads) throws Exception {
-    // The first round compiles Java and fills caches, and counts only for the cold figure.
+    // The first round compiles Java and fills caches, and counts only for the cold figures.
     for (int round = 0; round <= RUNS; round++) {
       Round figure = new Round(contender, round);
       figure.of(BULK, () -> workloads.bulk(Workloads.BULK_ROWS));
-      figure.of("pgbench backlog, transactions/s", workloads::pgbench);
+      figure.of(PGBENCH, workloads::pgbench);
       figure.of("wide updates, rows/s", workloads::wideUpdates);
       figure.of("pgbench on the source, transactions/s", workloads::sourceThroughput);
       if (ONLY.matcher("latency").find()) {
@@ -120,9 +118,7 @@ class SpeedBenchmark {
     for (int round = 0; round <= RUNS; round++) {
       new Round(contender, round).of("all nodes writing, transactions/s", workloads::allWriting);
     }
-    if (contender.converges()) {
-      workloads.checkData();
-    }
+    workloads.checkData();
     if (contender instanceof Contender.OfHubcap) {
       ProcessHandle run = contender.cluster.run().handle();
       for (int round = 1; round <= RUNS; round++) {
@@ -156,8 +152,8 @@ class SpeedBenchmark {
         double value = workload.getAsDouble();
         if (number > 0) {
           figures.add(measure, contender.name, value);
-        } else if (measure.equals(BULK)) {
-          figures.add("bulk backlog just after a start, rows/s", contender.name, value);
+        } else if (measure.equals(BULK) || measure.equals(PGBENCH)) {
+          figures.add(measure.replace(",", " just after a start,"), contender.name, value);
         }
       }
     }

@@ -29,6 +29,7 @@ final class Workloads {
   static final int BULK_ROWS = 200_000;
 
   private static final int PGBENCH_TRANSACTIONS = 20_000;
+  private static final int SOURCE_SECONDS = 6;
   private static final int WIDE_ROWS = 20_000;
   private static final int ROWS_PER_TRANSACTION = 1_000;
   private static final int LATENCY_PROBES = 1_000;
@@ -44,6 +45,7 @@ final class Workloads {
       BEGIN
         FOR wanted IN 0 .. count - 1 LOOP
           WHILE (SELECT coalesce(max(id), -1) FROM signal) < first + wanted LOOP
+            ASSERT clock_timestamp() < now() + interval '5 minutes', 'A signal does not arrive.';
             PERFORM pg_sleep(0.001);
           END LOOP;
           RETURN NEXT extract(epoch FROM clock_timestamp()) * 1e6;
@@ -136,20 +138,29 @@ final class Workloads {
     int each = 6_000;
     return 3
         * each
-        / drain(nodes, () -> nodes.forEach(node -> transact(node, each)), PGBENCH_TABLES);
+        / drain(
+            nodes,
+            () -> nodes.forEach(node -> transact(node, each)),
+            // The peers let updates of one row cross, so only their inserts are sure to be equal.
+            contender.converges() ? PGBENCH_TABLES : new String[] {"pgbench_history"});
   }
 
-  /** pgbench's transactions a second on s1 while they are being replicated. */
+  /**
+   * pgbench's transactions a second on s1. Falling behind would help, so catching up counts too.
+   */
   double sourceThroughput() {
     CpuUse before = CpuUse.now();
-    Matcher rate =
-        Pattern.compile("tps = ([0-9.]+)").matcher(runPgbench(s1, "-n", "-c", "4", "-T", "6"));
-    assertThat(rate.find()).isTrue();
-    CpuUse.now().printSince(before);
+    Matcher done =
+        Pattern.compile("actually processed: (\\d+)")
+            .matcher(runPgbench(s1, "-n", "-c", "4", "-T", "" + SOURCE_SECONDS));
+    long end = System.nanoTime();
     awaitEverywhere(mark(List.of(s1)));
+    double behind = (System.nanoTime() - end) / 1e9;
+    assertThat(done.find()).isTrue();
+    CpuUse.now().printSince(before);
     contender.settle();
     unchecked.addAll(List.of(PGBENCH_TABLES));
-    return Double.parseDouble(rate.group(1));
+    return Long.parseLong(done.group(1)) / (SOURCE_SECONDS + behind);
   }
 
   /** Milliseconds from a commit on s1 until s2 shows it, at 100 transactions a second, in order. */
