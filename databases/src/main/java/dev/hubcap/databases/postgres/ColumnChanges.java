@@ -12,14 +12,12 @@ import java.util.function.Predicate;
 
 /** Drops, retypes and adds columns as one step did, as far as this node has not. */
 final class ColumnChanges {
-  private final Catalog catalog;
-  private final StepRunner runner;
+  private final StepTarget runner;
   private final DefinitionStep step;
   private final TableDescription after;
   private final TableDescription before;
 
-  ColumnChanges(Catalog catalog, StepRunner runner, DefinitionStep step) {
-    this.catalog = catalog;
+  ColumnChanges(StepTarget runner, DefinitionStep step) {
     this.runner = runner;
     this.step = step;
     this.after = step.table();
@@ -119,7 +117,7 @@ final class ColumnChanges {
   }
 
   private boolean everHad(Column column) {
-    return catalog.everHad(
+    return runner.everHad(
         after.id(), Map.of("columns", List.of(Map.of("id", column.id(), "type", column.type()))));
   }
 
@@ -156,12 +154,10 @@ final class ColumnChanges {
   private void requireSameFill(Column column) {
     String fill = step.fills().get(column.name());
     if (fill != null
-        && !Boolean.parseBoolean(
-            runner.ask(
-                step,
-                "SELECT coalesce(bool_or(%s = %s), true) FROM %s t"
-                    .formatted(
-                        Sql.textOf("t", column.name()), Sql.literal(fill), after.sqlName())))) {
+        && !runner.holds(
+            step,
+            "SELECT coalesce(bool_or(%s = %s), true) FROM %s t"
+                .formatted(Sql.textOf("t", column.name()), Sql.literal(fill), after.sqlName()))) {
       throw runner.clash(
           step, "already has a column %s, with other values".formatted(column.name()), "drop that");
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Gives columns the defaults, NOT NULL and sequences that one step did, as far as they lack them.
  */
 final class ColumnProperties {
-  private final StepRunner runner;
+  private final StepTarget runner;
   private final DefinitionStep step;
   private final TableDescription table;
 
@@ -28,7 +28,7 @@ final class ColumnProperties {
     }
   }
 
-  ColumnProperties(StepRunner runner, DefinitionStep step) {
+  ColumnProperties(StepTarget runner, DefinitionStep step) {
     this.runner = runner;
     this.step = step;
     this.table = step.table();

@@ -96,12 +96,12 @@ final class DdlReplay {
           StepRunner runner = new StepRunner(session);
           steps.forEach(requirements::provide);
           steps.forEach(step -> new PartChanges(runner, step).remove());
-          steps.forEach(step -> new ColumnChanges(catalog, runner, step).remove());
+          steps.forEach(step -> new ColumnChanges(runner, step).remove());
           new TableReload(session, runner).empty(only(steps, Action.RELOAD));
-          steps.forEach(step -> new ColumnChanges(catalog, runner, step).retype());
+          steps.forEach(step -> new ColumnChanges(runner, step).retype());
           for (DefinitionStep step : steps) {
             TableDescription table = step.table();
-            List<Column> fresh = new ColumnChanges(catalog, runner, step).add();
+            List<Column> fresh = new ColumnChanges(runner, step).add();
             catalog.takeIds(
                 table.tableName(), table, fresh.stream().collect(toMap(Column::name, Column::id)));
             names.settle(table.tableName(), table.tableName(), reshaped(table).renamedColumns());

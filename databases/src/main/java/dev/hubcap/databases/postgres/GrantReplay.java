@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Grants and revokes what the origin did. Other rights on this node stay as they are. */
 final class GrantReplay {
-  private static final int FIRST_WITH_MAINTAIN = 170000;
+  static final int FIRST_WITH_MAINTAIN = 170000;
 
   private final NodeObjects objects;
   private final LocalRoles roles;
@@ -71,9 +71,7 @@ final class GrantReplay {
                   statement(
                       grant,
                       due.stream().map(GrantReplay::spell).collect(joining(", ")),
-                      (address.kind().endsWith("VIEW") ? "TABLE" : address.kind())
-                          + " "
-                          + address.sqlName(),
+                      address.forGrant(),
                       batch.holder(),
                       batch.option());
               RoleName role = batch.grantor() == null ? step.runner() : batch.grantor();
@@ -156,7 +154,7 @@ final class GrantReplay {
                     privilege.option())));
   }
 
-  private static String holder(Privilege privilege, String owner) {
+  static String holder(Privilege privilege, String owner) {
     if (privilege.toPublic()) {
       return "PUBLIC";
     }
@@ -168,7 +166,7 @@ final class GrantReplay {
         + (right.column() == null ? "" : " (" + Sql.name(right.column()) + ")");
   }
 
-  private static String statement(
+  static String statement(
       boolean grant, String privileges, String target, String holder, boolean option) {
     return grant
         ? "GRANT %s ON %s TO %s%s"

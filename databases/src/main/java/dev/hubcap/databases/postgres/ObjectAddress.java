@@ -3,6 +3,8 @@ package dev.hubcap.databases.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.schemas.TableName;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,24 @@ record ObjectAddress(
 
   String alter(String clause) {
     return "ALTER " + sql() + " " + clause;
+  }
+
+  /** The statements that bring the object here from another address. */
+  List<String> renamesFrom(ObjectAddress formerly) {
+    List<String> statements = new ArrayList<>();
+    ObjectAddress moved = is("SCHEMA") ? formerly : formerly.inSchema(schema);
+    if (!moved.equals(formerly)) {
+      statements.add(formerly.alter("SET SCHEMA " + Sql.name(schema)));
+    }
+    if (!moved.name().equals(name)) {
+      statements.add(moved.alter("RENAME TO " + Sql.name(name)));
+    }
+    return statements;
+  }
+
+  /** As GRANT names it. */
+  String forGrant() {
+    return (kind.endsWith("VIEW") ? "TABLE" : kind) + " " + sqlName();
   }
 
   /** A trigger or a rule is switched on and off through its table. */

@@ -152,15 +152,8 @@ final class ObjectReplay {
   }
 
   private void rename(ObjectStep step, ObjectAddress formerly, ObjectAddress address) {
-    if (!objects.has(formerly)) {
-      return;
-    }
-    ObjectAddress moved = address.is("SCHEMA") ? formerly : formerly.inSchema(address.schema());
-    if (!moved.equals(formerly)) {
-      objects.run(step.runner(), formerly.alter("SET SCHEMA " + Sql.name(address.schema())));
-    }
-    if (!moved.name().equals(address.name())) {
-      objects.run(step.runner(), moved.alter("RENAME TO " + Sql.name(address.name())));
+    if (objects.has(formerly)) {
+      address.renamesFrom(formerly).forEach(statement -> objects.run(step.runner(), statement));
     }
   }
 

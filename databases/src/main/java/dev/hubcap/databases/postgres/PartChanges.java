@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Does to a table's constraints and indexes what one step did, as far as this node has not. */
 final class PartChanges {
@@ -15,14 +16,14 @@ final class PartChanges {
   private static final Pattern ATTRIBUTES =
       Pattern.compile("( DEFERRABLE)?( INITIALLY DEFERRED)?( NOT ENFORCED)?( NOT VALID)?$");
 
-  private final StepRunner runner;
+  private final StepTarget runner;
   private final DefinitionStep step;
   private final TableDescription after;
   private final TableDescription before;
   private final List<Part> gone;
   private final List<Part> come;
 
-  PartChanges(StepRunner runner, DefinitionStep step) {
+  PartChanges(StepTarget runner, DefinitionStep step) {
     this.runner = runner;
     this.step = step;
     this.after = step.table();
@@ -64,6 +65,16 @@ final class PartChanges {
         runner.run(step, List.of(DdlText.drop(after, ours)));
       }
     }
+  }
+
+  /** The parts that {@link #remove} leaves a table that was as the origin's, by their new names. */
+  List<Part> remaining() {
+    return Stream.concat(
+            before.parts().filter(part -> !gone.contains(part)),
+            come.stream()
+                .filter(
+                    next -> gone.stream().anyMatch(old -> same(next, old) || promotes(old, next))))
+        .toList();
   }
 
   /** As ADD CONSTRAINT ... USING INDEX does. */

@@ -33,7 +33,10 @@ public final class Sql {
 
   /** A column as its type's output function writes it. A cast to text can differ from that. */
   static String textOf(String alias, String column) {
-    String reference = alias + "." + name(column);
+    return textOf(alias + "." + name(column));
+  }
+
+  static String textOf(String reference) {
     return "(CASE WHEN pg_catalog.num_nulls(%1$s) = 0 THEN pg_catalog.format('%%s', %1$s) END COLLATE \"C\")"
         .formatted(reference);
   }

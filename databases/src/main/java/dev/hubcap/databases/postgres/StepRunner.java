@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a step's statements with no more than its role's rights, and reads what they left. */
-final class StepRunner {
+final class StepRunner implements StepTarget {
   private final Session session;
   private final Catalog catalog;
   private final RoleRunner roles;
@@ -26,8 +26,8 @@ final class StepRunner {
     this.self = session.texts("SELECT session_user").get(0);
   }
 
-  /** This node's table of the step's name, as the last statement left it. */
-  TableDescription here(DefinitionStep step) {
+  @Override
+  public TableDescription here(DefinitionStep step) {
     return described.computeIfAbsent(step.table().tableName(), catalog::describe);
   }
 
@@ -35,14 +35,15 @@ final class StepRunner {
     return Objects.requireNonNullElse(role, self);
   }
 
-  void run(DefinitionStep step, List<String> statements) {
+  @Override
+  public void run(DefinitionStep step, List<String> statements) {
     if (!statements.isEmpty()) {
       runAs(roleFor(step), step, statements);
     }
   }
 
-  /** For statements that may make the server check a foreign key. */
-  void runChecking(DefinitionStep step, List<String> statements) {
+  @Override
+  public void runChecking(DefinitionStep step, List<String> statements) {
     if (!statements.isEmpty()) {
       ForcedRowSecurity.lifted(
           session,
@@ -90,12 +91,23 @@ final class StepRunner {
     described.clear();
   }
 
+  @Override
+  public boolean holds(DefinitionStep step, String query) {
+    return Boolean.parseBoolean(ask(step, query));
+  }
+
+  @Override
+  public boolean everHad(String tableId, Map<String, ?> shapePart) {
+    return catalog.everHad(tableId, shapePart);
+  }
+
   /** Runs a query of one value on the table's rows. Planning it can run the owner's code. */
   String ask(DefinitionStep step, String query) {
     return seeingAllRows(step, () -> roles.texts(orSelf(step.role()), query, path(step)).get(0));
   }
 
-  void write(DefinitionStep step, String statement) {
+  @Override
+  public void write(DefinitionStep step, String statement) {
     seeingAllRows(
         step,
         () -> {
@@ -122,8 +134,8 @@ final class StepRunner {
         : List.of();
   }
 
-  /** The refusal of a step whose subject this node has changed in another way. */
-  NodeException clash(DefinitionStep step, String found, String mend) {
+  @Override
+  public NodeException clash(DefinitionStep step, String found, String mend) {
     return NodeException.refused(
         "Table %s at node %s %s, so two changes to it clash. To let the arriving one win, %s there under hubcap.tag_transaction, and retry."
             .formatted(step.table().tableName(), session.node(), found, mend));
