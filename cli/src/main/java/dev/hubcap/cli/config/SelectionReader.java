@@ -15,15 +15,20 @@ final class SelectionReader {
   }
 
   private static TableSelection read(Block block, List<String> nodes) {
-    block.allow(List.of("include", "exclude", "ddl-from"), Set.of());
+    block.allow(List.of("include", "exclude", "ddl-from", "record-user"), Set.of());
     return new TableSelection(
         block.optional("include").map(value -> patterns(value, true)).orElse(DEFAULT.include()),
-        block
-            .optional("exclude")
-            .filter(value -> !value.isNull())
-            .map(value -> patterns(value, false))
-            .orElse(DEFAULT.exclude()),
-        block.optional("ddl-from").map(value -> ddlFrom(value, nodes)).orElse(null));
+        optionalPatterns(block, "exclude"),
+        block.optional("ddl-from").map(value -> ddlFrom(value, nodes)).orElse(null),
+        optionalPatterns(block, "record-user"));
+  }
+
+  private static List<String> optionalPatterns(Block block, String key) {
+    return block
+        .optional(key)
+        .filter(value -> !value.isNull())
+        .map(value -> patterns(value, false))
+        .orElse(List.of());
   }
 
   private static List<String> ddlFrom(Setting setting, List<String> nodes) {

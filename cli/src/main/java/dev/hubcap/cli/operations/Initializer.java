@@ -23,6 +23,7 @@ import dev.hubcap.databases.postgres.NodeRecord;
 import dev.hubcap.databases.postgres.NodeSetup;
 import dev.hubcap.databases.postgres.SequenceSetup;
 import dev.hubcap.databases.postgres.TableCopy;
+import dev.hubcap.databases.postgres.TablePatterns;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.MemberState;
 import dev.hubcap.schemas.records.RouterCommand;
@@ -278,7 +279,10 @@ public final class Initializer {
     NodeRules rules = NodeRules.of(deployment, node);
     setup.follow(
         new DdlPolicy(
-            deployment.replicate().allowsDdlFrom(node.name()), rules.sentTags(), rules.reshapes()));
+            deployment.replicate().allowsDdlFrom(node.name()),
+            rules.sentTags(),
+            rules.reshapes(),
+            TablePatterns.ofGlobs(deployment.replicate().recordUser(), List.of())));
   }
 
   private void join() {

@@ -24,11 +24,16 @@ public final class RuleSetup {
 
   /** What is odd but allowed is written to the notes. */
   public static List<Problem> check(Deployment deployment, PrintWriter notes) {
-    if (deployment.rules().isEmpty()) {
+    List<String> userTables = deployment.replicate().recordUser();
+    if (deployment.rules().isEmpty() && userTables.isEmpty()) {
       return List.of();
     }
     List<SelectedTable> tables =
         SelectedTable.at(Endpoints.of(deployment.hub()), Survey.patterns(deployment));
+    List<Problem> unknown = UserTablesCheck.problems(deployment.hub().name(), userTables, tables);
+    if (deployment.rules().isEmpty() || !unknown.isEmpty()) {
+      return unknown;
+    }
     FitCheck check = new FitCheck(deployment.rules(), tables);
     deployment.nodes().forEach(node -> check.check(node.name()));
     check.notes.forEach(note -> notes.println(Text.printable(note)));

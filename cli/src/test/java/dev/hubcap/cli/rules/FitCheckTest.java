@@ -37,6 +37,19 @@ class FitCheckTest {
         new TableVersion(new TableName("public", name), columns, key), partitioned, root);
   }
 
+  @Test
+  void usersCannotBeRecordedForAMisspeltTableOrAPartition() {
+    assertThat(
+            UserTablesCheck.problems(
+                "hub", List.of("public.staf", "public.y2026", "public.sales", "later.*"), TABLES))
+        .extracting(
+            problem ->
+                problem.what().replaceAll(".*table (\\S+),.*", "$1 ")
+                    + problem.mend().split("\\. ", -1)[0])
+        .containsExactly(
+            "public.staf Did you mean public.staff?", "public.y2026 Name a partition's root");
+  }
+
   private List<String> problems(String keys) throws IOException {
     Path file =
         Files.writeString(

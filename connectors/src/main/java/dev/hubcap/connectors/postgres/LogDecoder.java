@@ -159,6 +159,10 @@ final class LogDecoder {
       if (!applied) {
         cutter.tag(tag.tag());
       }
+    } else if (control instanceof ControlRecord.User user) {
+      if (!applied) {
+        cutter.user(user.name());
+      }
     } else if (control instanceof ControlRecord.Published published) {
       if (!applied) {
         forward(new Change.RowChange(eventsId(), null, published.event()));

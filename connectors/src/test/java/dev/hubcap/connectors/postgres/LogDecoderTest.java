@@ -125,6 +125,15 @@ class LogDecoderTest {
   }
 
   @Test
+  void aUsersNameLastsForItsTransactionAndSendsNothingByItself() {
+    transaction(0x100, control("user", "ann"), insert("1", "2", "a"));
+    transaction(0x200, control("user", "bo"));
+    transaction(0x300, insert("2", "4", "b"));
+
+    assertThat(chunks).extracting(chunk -> chunk.commit().user()).containsExactly("ann", null);
+  }
+
+  @Test
   void aTruncateLeavesOutHubcapsOwnTables() {
     transaction(0x100, insert("1", "2", "a"), Frames.of('T', 2, '\2', OUTBOX, TABLE));
 

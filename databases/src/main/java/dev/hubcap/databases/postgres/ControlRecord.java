@@ -21,6 +21,9 @@ public sealed interface ControlRecord {
 
   record UserTag(Tag tag) implements ControlRecord {}
 
+  /** Who logged in to write what follows. */
+  record User(String name) implements ControlRecord {}
+
   /** A user-defined event, as a row of {@code TableVersion.EVENTS}. */
   record Published(Row event) implements ControlRecord {}
 
@@ -40,6 +43,7 @@ public sealed interface ControlRecord {
     return switch (kind) {
       case "heartbeat" -> new Heartbeat();
       case "tag" -> new UserTag(Tag.ofBytes(HexFormat.of().parseHex(payload)));
+      case "user" -> new User(payload);
       case "report" -> new Report(ChangeBytes.decode(Base64.getDecoder().decode(payload)));
       case "event" -> new Published(Row.ofText(Json.read(payload, String[].class)));
       case "ddl" -> definition(Json.read(payload, JsonNode.class));

@@ -65,6 +65,7 @@ public final class Scripts {
                 "describe",
                 "node",
                 "policy",
+                "triggers",
                 "guards",
                 "roles",
                 "table-code",

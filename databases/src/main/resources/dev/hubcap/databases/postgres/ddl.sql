@@ -18,7 +18,7 @@ BEGIN
       WHEN 'pg_constraint'::regclass THEN (SELECT conrelid FROM pg_constraint WHERE oid = objid)
       WHEN 'pg_attrdef'::regclass THEN (SELECT adrelid FROM pg_attrdef WHERE oid = objid) END
     FROM changed JOIN pg_depend ON refclassid = class AND refobjid = object
-    -- The trigger that guards TRUNCATE may have been replaced.
+    -- A trigger of Hubcap's may have been replaced.
     UNION SELECT tgrelid FROM pg_event_trigger_ddl_commands() JOIN pg_trigger t ON classid = t.tableoid AND t.oid = objid);
 END $$;
 

@@ -142,7 +142,7 @@ BEGIN
   ON CONFLICT (relid) DO UPDATE SET description = described, changed_at = statement_timestamp()
   WHERE replicated.description <> described;
   DELETE FROM hubcap.retired WHERE id = described ->> 'id';
-  PERFORM hubcap.guard_truncation(rel);
+  PERFORM hubcap.keep_triggers(rel);
 END $$;
 
 CREATE OR REPLACE FUNCTION hubcap.publish_table(rel oid) RETURNS void
@@ -203,6 +203,6 @@ BEGIN
     EXECUTE format('ALTER PUBLICATION %I DROP TABLE ONLY %s', (SELECT slot FROM hubcap.node), rel::regclass);
   END IF;
   PERFORM hubcap.forget(rel, true);
-  PERFORM hubcap.guard_truncation(rel);
+  PERFORM hubcap.keep_triggers(rel);
   PERFORM hubcap.end_own_ddl();
 END $$;

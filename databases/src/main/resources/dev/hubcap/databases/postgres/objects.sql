@@ -38,7 +38,7 @@ BEGIN
   WHEN 'pg_trigger' THEN
     -- In 14, a partition's copy of its parent's trigger counts as internal.
     SELECT 'TRIGGER', tgname, tgrelid INTO kind, name, rel FROM pg_trigger
-    WHERE oid = object AND tgname <> 'hubcap_ddl_from' AND (NOT tgisinternal OR tgparentid <> 0 AND tgconstraint = 0);
+    WHERE oid = object AND tgname NOT IN ('hubcap_ddl_from', 'hubcap_user') AND (NOT tgisinternal OR tgparentid <> 0 AND tgconstraint = 0);
   WHEN 'pg_policy' THEN
     SELECT 'POLICY', polname, polrelid INTO kind, name, rel FROM pg_policy WHERE oid = object;
   WHEN 'pg_rewrite' THEN

@@ -6,7 +6,8 @@ CREATE TABLE IF NOT EXISTS hubcap.ddl_policy (
   sent_tags bytea[] NOT NULL DEFAULT '{}',
   reshapes jsonb NOT NULL DEFAULT '[]',
   reshaped_tables text[] NOT NULL DEFAULT '{}', -- LIKE patterns, as in hubcap.node
-  partial_tables text[] NOT NULL DEFAULT '{}' -- those of which this node has only some rows
+  partial_tables text[] NOT NULL DEFAULT '{}', -- those of which this node has only some rows
+  user_tables text[] NOT NULL DEFAULT '{}' -- those whose writers' names are recorded
 );
 INSERT INTO hubcap.ddl_policy DEFAULT VALUES ON CONFLICT DO NOTHING;
 
@@ -26,12 +27,13 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
   WHERE c.oid = rel AND (nspname <> schema_name OR relname <> table_name OR columns <> '{}');
 $$;
 
-CREATE OR REPLACE FUNCTION hubcap.save_ddl_policy(may_issue boolean, sent_tags text[], reshapes jsonb, reshaped_tables text[], partial_tables text[])
+CREATE OR REPLACE FUNCTION hubcap.save_ddl_policy(
+  may_issue boolean, sent_tags text[], reshapes jsonb, reshaped_tables text[], partial_tables text[], user_tables text[])
 RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-  UPDATE hubcap.ddl_policy SET may_issue = $1, reshapes = $3, reshaped_tables = $4, partial_tables = $5,
+  UPDATE hubcap.ddl_policy SET may_issue = $1, reshapes = $3, reshaped_tables = $4, partial_tables = $5, user_tables = $6,
     sent_tags = ARRAY(SELECT ltrim(decode(tag, 'hex'), decode('00', 'hex')) FROM unnest($2) tag);
-  SELECT hubcap.guard_truncation(relid) FROM hubcap.replicated;
+  SELECT hubcap.keep_triggers(relid) FROM hubcap.replicated;
 $$;
 
 CREATE OR REPLACE FUNCTION hubcap.tag_transaction(tag bytea) RETURNS void
@@ -103,31 +105,11 @@ BEGIN
   RETURN NULL;
 END $$;
 
--- No event trigger sees TRUNCATE, so where it may not be issued each replicated table has a trigger.
-CREATE OR REPLACE FUNCTION hubcap.guard_truncation(rel oid) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  guard pg_trigger := (SELECT t FROM pg_trigger t WHERE tgrelid = rel AND tgfoid = 'hubcap.on_truncate'::regproc LIMIT 1);
-BEGIN
-  IF NOT EXISTS (SELECT FROM hubcap.ddl_policy, hubcap.replicated JOIN pg_class ON oid = relid
-                 WHERE relid = rel AND (NOT may_issue OR hubcap.is_partial(rel))) THEN
-    IF guard.oid IS NOT NULL THEN
-      PERFORM hubcap.run_own_ddl(format('DROP TRIGGER %I ON %s', guard.tgname, rel::regclass));
-    END IF;
-    RETURN;
-  END IF;
-  IF guard.oid IS NULL THEN
-    PERFORM hubcap.run_own_ddl(format('CREATE TRIGGER hubcap_ddl_from BEFORE TRUNCATE ON %s EXECUTE FUNCTION hubcap.on_truncate()', rel::regclass));
-  END IF;
-  IF guard.tgenabled IS DISTINCT FROM 'A' THEN
-    PERFORM hubcap.run_own_ddl(format('ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER %I', rel::regclass, coalesce(guard.tgname, 'hubcap_ddl_from')));
-  END IF;
-END $$;
-
 -- Every step of DDL leaves the node through here.
 CREATE OR REPLACE FUNCTION hubcap.send_steps(command text, steps jsonb) RETURNS void
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
   SELECT hubcap.require_may_issue(command, (step ->> 'relid')::oid) FROM jsonb_array_elements(steps) step;
+  SELECT hubcap.emit('user', session_user) WHERE jsonb_array_length(steps) > 0;
   SELECT hubcap.emit('ddl', jsonb_build_object('command', command, 'steps', steps)::text)
   WHERE jsonb_array_length(steps) > 0;
 $$;

@@ -26,7 +26,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT DISTINCT pg_describe_object(classid, objid, objsubid)
   FROM pg_depend, pg_identify_object_as_address(classid, objid, objsubid) dependent
   WHERE deptype = 'n' AND dependent.type <> 'event trigger' AND dependent.object_names[1] !~ '^(hubcap($|\.)|pg_temp)'
-    AND (refclassid, refobjid) <> ('pg_proc'::regclass, 'hubcap.on_truncate'::regproc)
+    AND NOT (refclassid = 'pg_proc'::regclass AND refobjid IN ('hubcap.on_truncate'::regproc, 'hubcap.on_write'::regproc))
     AND (refclassid, refobjid) IN (
       SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND refobjid = 'hubcap'::regnamespace
       -- Row types and array types depend on the schema only through another object.

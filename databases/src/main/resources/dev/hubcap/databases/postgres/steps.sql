@@ -60,7 +60,7 @@ DECLARE
   rel oid;
 BEGIN
   FOR rel IN SELECT relid FROM hubcap.replicated JOIN pg_class ON oid = relid WHERE relid = ANY (tables) ORDER BY relid LOOP
-    PERFORM hubcap.guard_truncation(rel);
+    PERFORM hubcap.keep_triggers(rel);
     IF EXISTS (SELECT FROM hubcap.replicated WHERE relid = rel AND description <> hubcap.describe(rel)) THEN
       -- This statement holds no lock on the table, so another may be changing it.
       PERFORM FROM hubcap.replicated WHERE relid = rel FOR UPDATE;

@@ -47,7 +47,8 @@ CREATE OR REPLACE FUNCTION hubcap.runs_code(rel oid, types oid[]) RETURNS boolea
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
   RETURN EXISTS (
-      SELECT FROM pg_trigger WHERE tgrelid = rel AND tgenabled IN ('A', 'R') AND tgfoid <> 'unique_key_recheck'::regproc)
+      SELECT FROM pg_trigger WHERE tgrelid = rel AND tgenabled IN ('A', 'R')
+        AND tgfoid <> 'unique_key_recheck'::regproc AND (tgfoid <> 'hubcap.on_write'::regproc OR tgqual IS NOT NULL))
     OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = rel AND ev_enabled IN ('A', 'R'))
     -- A type's owner can give it a cast or a check without any lock on the table.
     OR EXISTS (

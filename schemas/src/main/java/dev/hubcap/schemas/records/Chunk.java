@@ -18,6 +18,7 @@ public record Chunk(
   public static final int TARGET_BYTES = 256 * 1024;
 
   private static final int HEADER_BYTES = 64;
+  private static final int MOST_BYTES_PER_CHAR = 3;
 
   public boolean isWhole() {
     return index == 0 && last;
@@ -35,13 +36,17 @@ public record Chunk(
 
   /** An upper bound on the encoded size. */
   public int byteCount() {
-    return HEADER_BYTES + changes.byteCount() + (userTag == null ? 0 : userTag.bytes().length);
+    return HEADER_BYTES
+        + changes.byteCount()
+        + (commit.user() == null ? 0 : MOST_BYTES_PER_CHAR * commit.user().length())
+        + (userTag == null ? 0 : userTag.bytes().length);
   }
 
   void write(Encoder out) throws IOException {
     out.writeLong(commit.position());
     out.writeLong(commit.transactionId());
     out.writeLong(commit.timeMicros());
+    AvroValues.writeOptional(out, commit.user(), Encoder::writeString);
     AvroValues.writeTag(out, userTag);
     out.writeInt(index);
     out.writeBoolean(last);
@@ -50,7 +55,12 @@ public record Chunk(
   }
 
   static Chunk read(Decoder in) throws IOException {
-    Commit commit = new Commit(in.readLong(), in.readLong(), in.readLong());
+    Commit commit =
+        new Commit(
+            in.readLong(),
+            in.readLong(),
+            in.readLong(),
+            AvroValues.readOptional(in, AvroValues::readString));
     return new Chunk(
         commit,
         AvroValues.readTag(in),

@@ -64,6 +64,11 @@ public final class ChunkCutter {
     userTag = tag;
   }
 
+  /** Names the writer, in the chunk that is open and in those after it. */
+  public void user(String name) {
+    commit = requireNonNull(commit).by(name);
+  }
+
   public void add(Change change) {
     try {
       ChangeEncoding.write(itemEncoder, change);

@@ -132,6 +132,9 @@ class AvroAgreementTest {
 
   private static Object property(Object ours, String name) throws ReflectiveOperationException {
     if (ours instanceof Chunk chunk) {
+      if (name.equals("user")) {
+        return chunk.commit().user();
+      }
       Map<String, Object> flattened =
           Map.of(
               "position", chunk.commit().position(),

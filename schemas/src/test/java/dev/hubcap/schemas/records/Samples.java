@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Changes and chunks for tests. No two fields of a change are equal, so that a swap shows. */
 final class Samples {
-  static final Commit COMMIT = new Commit(1L << 40, 4_000_000_000L, 1_700_000_000_000_000L);
+  static final Commit COMMIT = new Commit(1L << 40, 4_000_000_000L, 1_700_000_000_000_000L, "zoë");
   static final List<Change> EVERY_KIND =
       List.of(
           new Change.RowChange(
