@@ -26,6 +26,7 @@
     <module>apply-sink</module>
     <module>schema-registry</module>
     <module>feeds</module>
+    <module>log-miner</module>
     <module>cli</module>
     <module>it-tests</module>
   </modules>
@@ -101,6 +102,11 @@
       <dependency>
         <groupId>dev.hubcap</groupId>
         <artifactId>hubcap-feeds</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hubcap</groupId>
+        <artifactId>hubcap-log-miner</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

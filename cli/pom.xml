@@ -49,6 +49,10 @@
       <artifactId>hubcap-feeds</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.hubcap</groupId>
+      <artifactId>hubcap-log-miner</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -35,6 +35,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.hubcap</groupId>
+      <artifactId>hubcap-log-miner</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

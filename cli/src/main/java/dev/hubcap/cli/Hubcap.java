@@ -2,10 +2,12 @@ package dev.hubcap.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hubcap.cli.commands.ArchiveCommand;
 import dev.hubcap.cli.commands.ConflictsCommand;
 import dev.hubcap.cli.commands.ErrorsCommand;
 import dev.hubcap.cli.commands.InitCommand;
 import dev.hubcap.cli.commands.InstantiateCommand;
+import dev.hubcap.cli.commands.MineCommand;
 import dev.hubcap.cli.commands.RegistryCommand;
 import dev.hubcap.cli.commands.RemoveCommand;
 import dev.hubcap.cli.commands.RunCommand;
@@ -21,6 +23,8 @@ import dev.hubcap.cli.embedded.StartupException;
 import dev.hubcap.cli.operations.Text;
 import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.databases.NodeException;
+import dev.hubcap.miner.BadRequestException;
+import dev.hubcap.miner.HistoryException;
 import dev.hubcap.schemas.Release;
 import dev.hubcap.schemas.registry.RegistryException;
 import dev.hubcap.schemas.registry.RegistryUnavailableException;
@@ -49,6 +53,8 @@ import picocli.CommandLine.ScopeType;
       ConflictsCommand.class,
       ErrorsCommand.class,
       InstantiateCommand.class,
+      ArchiveCommand.class,
+      MineCommand.class,
       RegistryCommand.class,
       RemoveCommand.class,
       SwitchCommand.Pause.class,
@@ -83,6 +89,8 @@ public final class Hubcap {
         Stream.of(
                 ConfigException.class,
                 CommandException.class,
+                BadRequestException.class,
+                HistoryException.class,
                 NodeException.class,
                 StartupException.class,
                 KafkaException.class,
@@ -98,7 +106,7 @@ public final class Hubcap {
     if (failure instanceof CommandException ended) {
       return ended.exitStatus();
     }
-    return failure instanceof ConfigException
+    return failure instanceof ConfigException || failure instanceof BadRequestException
         ? CommandException.WRONG_USAGE
         : CommandException.BAD_ANSWER;
   }

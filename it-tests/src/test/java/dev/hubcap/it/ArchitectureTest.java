@@ -36,6 +36,8 @@ class ArchitectureTest {
           List.of("schemas", "databases"),
           "feeds",
           List.of("schemas", "databases"),
+          "miner",
+          List.of("schemas", "databases"),
           "registry",
           List.of("schemas"));
 
@@ -68,7 +70,8 @@ class ArchitectureTest {
             "dev.hubcap.databases..",
             "dev.hubcap.router..",
             "dev.hubcap.apply..",
-            "dev.hubcap.feeds..")
+            "dev.hubcap.feeds..",
+            "dev.hubcap.miner..")
         .and()
         .haveNameNotMatching(KAFKA_ADAPTERS)
         .should()

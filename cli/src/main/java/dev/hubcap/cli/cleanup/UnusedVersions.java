@@ -35,7 +35,7 @@ final class UnusedVersions {
   }
 
   void note(List<Change> changes) {
-    changes.forEach(change -> tablesOf(change).forEach(left::remove));
+    changes.forEach(change -> Change.tablesOf(change).forEach(left::remove));
   }
 
   /**
@@ -51,26 +51,5 @@ final class UnusedVersions {
         open.compute(sending, (key, old) -> chunk.last() ? null : reader);
       }
     };
-  }
-
-  private static List<Integer> tablesOf(Change change) {
-    if (change instanceof Change.RowChange row) {
-      return List.of(row.table());
-    } else if (change instanceof Change.Truncate truncate) {
-      return truncate.tables();
-    } else if (change instanceof Change.Ddl ddl) {
-      return ddl.steps().stream().map(Change.DdlStep::table).toList();
-    } else if (change instanceof Change.Correction correction) {
-      return List.of(correction.table());
-    } else if (change instanceof Change.RowReport report) {
-      return List.of(report.table());
-    } else if (change instanceof Change.Ask ask) {
-      return List.of(ask.table());
-    } else if (change instanceof Change.Conflict conflict) {
-      return List.of(conflict.table());
-    } else if (change instanceof Change.Marker || change instanceof Change.Copying) {
-      return List.of();
-    }
-    throw new IllegalArgumentException("Clean-up does not know the tables of " + change.getClass());
   }
 }

@@ -3,6 +3,7 @@ package dev.hubcap.cli.commands;
 import dev.hubcap.cli.pipeline.CommandException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -46,6 +47,14 @@ public final class StopSignal implements AutoCloseable {
             message -> {
               throw CommandException.failed(message);
             });
+  }
+
+  /** Waits for a stop to be asked for, and says whether one was. */
+  public boolean comesWithin(Duration time) {
+    return requested
+        .thenApply(any -> true)
+        .completeOnTimeout(false, time.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
   }
 
   private void request() {

@@ -50,7 +50,8 @@ public final class TopicReader implements AutoCloseable {
   }
 
   /** Takes what to do when an offset is gone, in Kafka's words. */
-  static KafkaConsumer<byte[], byte[]> newConsumer(Deployment deployment, String offsetReset) {
+  public static KafkaConsumer<byte[], byte[]> newConsumer(
+      Deployment deployment, String offsetReset) {
     Map<String, Object> settings = new HashMap<>(Endpoints.kafka(deployment));
     settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, offsetReset);
@@ -135,7 +136,7 @@ public final class TopicReader implements AutoCloseable {
     }
   }
 
-  static CommandException unreadable(
+  public static CommandException unreadable(
       ConsumerRecord<byte[], byte[]> record, UnreadableRecordException cause) {
     return CommandException.failed(
         "Cannot read %s offset %d: %s."

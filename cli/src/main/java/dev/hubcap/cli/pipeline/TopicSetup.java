@@ -14,11 +14,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -67,6 +69,26 @@ public final class TopicSetup {
     try (Admin admin = admin(deployment)) {
       return answer(admin.listTopics().names()).contains(topic)
           && offset(admin, new TopicPartition(topic, 0), OffsetSpec.latest()) > 0;
+    }
+  }
+
+  /**
+   * What Kafka says of a topic. Its id is new if it is made anew, and its end counts open
+   * transactions.
+   */
+  public record Facts(String id, long endOffset) {}
+
+  public static List<Facts> describe(Deployment deployment, String... topics) {
+    try (Admin admin = admin(deployment)) {
+      Map<String, TopicDescription> found =
+          answer(admin.describeTopics(List.of(topics)).allTopicNames());
+      return Stream.of(topics)
+          .map(
+              topic ->
+                  new Facts(
+                      requireNonNull(found.get(topic)).topicId().toString(),
+                      offset(admin, new TopicPartition(topic, 0), OffsetSpec.latest())))
+          .toList();
     }
   }
 

@@ -9,6 +9,28 @@ import org.jspecify.annotations.Nullable;
  * is an absent one, and a bag's rows have an empty key.
  */
 public sealed interface Change {
+  /** The ids of the table versions that a change names, in its own order. */
+  static List<Integer> tablesOf(Change change) {
+    if (change instanceof RowChange row) {
+      return List.of(row.table());
+    } else if (change instanceof Truncate truncate) {
+      return truncate.tables();
+    } else if (change instanceof Ddl ddl) {
+      return ddl.steps().stream().map(DdlStep::table).toList();
+    } else if (change instanceof Correction correction) {
+      return List.of(correction.table());
+    } else if (change instanceof RowReport report) {
+      return List.of(report.table());
+    } else if (change instanceof Ask ask) {
+      return List.of(ask.table());
+    } else if (change instanceof Conflict conflict) {
+      return List.of(conflict.table());
+    } else if (change instanceof Marker || change instanceof Copying) {
+      return List.of();
+    }
+    throw new IllegalArgumentException("The tables are unknown of " + change.getClass());
+  }
+
   /**
    * An insert, an update or a delete.
    *

@@ -1,0 +1,44 @@
+package dev.hubcap.miner;
+
+import dev.hubcap.schemas.Tag;
+import dev.hubcap.schemas.records.Commit;
+import dev.hubcap.schemas.records.RoutedRecord;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A routed transaction.
+ *
+ * @param tag the origin spoke's bit; null for the hub and the router
+ */
+public record Transaction(
+    long scn, String origin, @Nullable Tag tag, @Nullable Tag userTag, Commit commit) {
+
+  public static Instant instant(long micros) {
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+
+  public static long micros(Instant time) {
+    return Math.addExact(
+        Math.multiplyExact(time.getEpochSecond(), 1_000_000L), time.getNano() / 1_000);
+  }
+
+  /** By the origin's clock. */
+  public Instant time() {
+    return instant(commit.timeMicros());
+  }
+
+  /** The router's own transactions are in no node's log, so have no id or position to show. */
+  public boolean isRouters() {
+    return origin.equals(RoutedRecord.ROUTER);
+  }
+
+  /** The commit record's place in the origin's log, as PostgreSQL writes it. */
+  public String lsn() {
+    long position = commit.position();
+    return (Long.toHexString(position >>> 32) + "/" + Integer.toHexString((int) position))
+        .toUpperCase(Locale.ROOT);
+  }
+}

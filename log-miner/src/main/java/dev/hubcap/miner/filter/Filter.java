@@ -1,0 +1,75 @@
+package dev.hubcap.miner.filter;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hubcap.miner.History;
+import dev.hubcap.miner.Operation;
+import dev.hubcap.miner.Renames;
+import dev.hubcap.miner.Span;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change must meet every criterion, by any one of its values. One without values lets all pass.
+ *
+ * @param schemas exact names, in which a star is any run of characters
+ * @param tables the same, with or without the schema
+ * @param keys a key's values in order, or each as {@code column=value}, with commas between
+ * @param where an SQL condition that the row must meet, before the change or after it
+ */
+public record Filter(
+    Span span,
+    List<String> schemas,
+    List<String> tables,
+    Set<Operation> operations,
+    Set<String> origins,
+    Set<String> users,
+    Set<Long> transactionIds,
+    List<String> keys,
+    @Nullable Condition where) {
+
+  public static final Filter ALL =
+      new Filter(
+          Span.ALL, List.of(), List.of(), Set.of(), Set.of(), Set.of(), Set.of(), List.of(), null);
+
+  public Filter withSpan(Span other) {
+    return new Filter(
+        other, schemas, tables, operations, origins, users, transactionIds, keys, where);
+  }
+
+  public Selector selector(History history) {
+    boolean byName = !schemas.isEmpty() || !tables.isEmpty() || !keys.isEmpty() || where != null;
+    return new Selector(this, byName ? history.renames() : new Renames(List.of()));
+  }
+
+  public Search search(History history) {
+    Selector selector = selector(history);
+    return new Search(history.read(span), selector);
+  }
+
+  /** All but the span, as options: the same text for the same criteria in any order. */
+  public String criteria() {
+    return Stream.of(
+            options("schema", schemas),
+            options("table", tables),
+            options("operation", operations),
+            options("origin", origins),
+            options("user", users),
+            options("transaction", transactionIds),
+            options("key", keys),
+            options("where", Stream.ofNullable(where).map(Condition::text).toList()))
+        .flatMap(Function.identity())
+        .collect(joining(" "));
+  }
+
+  private static Stream<String> options(String name, Collection<?> values) {
+    return values.stream()
+        .map(value -> "--%s '%s'".formatted(name, value.toString().replace("'", "'\\''")))
+        .distinct()
+        .sorted();
+  }
+}
