@@ -29,9 +29,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -100,6 +104,8 @@ class RegistryDeploymentIT {
           .outcome()
           .failed(1, "Wrong credential");
       cluster.hubcap("registry", "--listen", listen).failed(2, "Give --id");
+      cluster.settings(settings(secret).replace("https:", "http:"));
+      cluster.hubcap("status").failed(2, "registry.instances: expected https://");
       cluster.settings("");
       cluster.hubcap("registry", "--id", "0", "--listen", listen).failed(2, "secret-file");
     } finally {
@@ -129,6 +135,32 @@ class RegistryDeploymentIT {
     HubcapProcess.start(Map.of(), List.of("run", "-c", file.toString()))
         .outcome()
         .failed(1, "written with Hubcap's own registry", "Remove registry.url");
+  }
+
+  @Test
+  void noInstanceBeginsAnEmptyRegistryForRecordsThatExist(@TempDir Path directory)
+      throws Exception {
+    String name = cluster.name() + "x";
+    try (KafkaProducer<String, String> router =
+            new KafkaProducer<>(
+                Map.of("bootstrap.servers", cluster.bootstrapServers()),
+                new StringSerializer(),
+                new StringSerializer());
+        Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.bootstrapServers()))) {
+      String status = new Topics(name).status();
+      admin.createTopics(List.of(new NewTopic(status, 1, (short) 1))).all().get();
+      router.send(new ProducerRecord<>(status, "a report")).get();
+    }
+    Path file =
+        Files.writeString(
+            directory.resolve("hubcap.yaml"),
+            Files.readString(cluster.file()).replace("name: " + cluster.name(), "name: " + name));
+    String listen = "127.0.0.1:" + FreePorts.next();
+
+    HubcapProcess.start(
+            Map.of(), List.of("registry", "--id", "1", "--listen", listen, "-c", file.toString()))
+        .outcome()
+        .failed(1, "the topic " + name + ".schemas was lost");
   }
 
   @Test

@@ -215,7 +215,7 @@ class RegistryIT {
     try {
       registry =
           RegistryServer.start(
-              settings(), new InstanceSettings(deployment, 1, url, null, null, null));
+              settings(), new InstanceSettings(deployment, 1, url, null, null, null), () -> {});
     } catch (IllegalStateException e) {
       http.stop(0);
       throw e;

@@ -28,17 +28,20 @@ final class Admission {
     return answer.stream()
         .flatMap(found -> found.body().path("instances").valueStream())
         .map(Instance::fromJson)
-        .filter(other -> other.id() == self.id())
+        .filter(other -> other.id() == self.id() || other.url().equals(self.url()))
         // A killed predecessor is listed until its session ends.
         .filter(other -> ask(other).filter(found -> found.status() == 200).isPresent())
         .findFirst()
-        .map(Roster::duplicate);
+        .map(other -> other.id() == self.id() ? Roster.duplicate(other) : addressTaken(other));
   }
 
+  private static String addressTaken(Instance running) {
+    return "Duplicate address: %s is running. Give this one its own in --advertise or http.advertise."
+        .formatted(running);
+  }
+
+  /** Also at our own address, since an advertised one may lead elsewhere. */
   private Optional<Answer> ask(Instance other) {
-    if (other.url().equals(self.url())) {
-      return Optional.empty(); // We have its port, so it has ended.
-    }
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     try {
       return Optional.of(

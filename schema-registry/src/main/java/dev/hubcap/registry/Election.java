@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -68,10 +69,19 @@ final class Election {
         registry.takeOver();
         LOG.info("This {} is the registry's master.", self);
       } catch (LogException e) {
+        if (isForbidden(e)) { // It would win every election, and keep the others from writing.
+          onRefusal.accept(e.getMessage() + " Give this instance's Kafka user that right.");
+          return;
+        }
         LOG.warn("This instance cannot become the registry's master. {}", e.getMessage());
       }
     }
     admitted.complete(true);
+  }
+
+  private static boolean isForbidden(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure instanceof AuthorizationException || (cause != null && isForbidden(cause));
   }
 
   /** True once for each outcome that does not hold: a failed takeover, or another's. */

@@ -10,7 +10,11 @@ record OwnSubjects(String deployment) implements Predicate<String> {
   @Override
   public boolean test(String subject) {
     Topics topics = new Topics(deployment);
-    return Stream.of(Dictionary.subjectPrefix(deployment), topics.capture(""), topics.apply(""))
+    return Stream.of(
+                Dictionary.subjectPrefix(deployment),
+                topics.capture(""),
+                topics.apply(""),
+                topics.feed(""))
             .anyMatch(subject::startsWith)
         || Stream.of(topics.journal(), topics.conflicts(), topics.control(), topics.status())
             .anyMatch(topic -> subject.equals(topic + "-value"));

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpHandler;
 import dev.hubcap.schemas.Topics;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -61,14 +62,16 @@ public final class RegistryServer implements AutoCloseable {
 
   /**
    * Creates the topic if it is missing, and returns once it has read all of it. It does not wait
-   * for an election. Bind the instance's address first: that shows a predecessor there to have
-   * ended.
+   * for an election. Serve {@link #handlerOnceStarted} first, since it may ask its own address for
+   * a predecessor.
    *
    * @param kafka how to reach Kafka: {@code bootstrap.servers} and any security
+   * @param ifEmpty runs before the topic's first record is written, and throws to prevent that
    * @throws IllegalStateException if Kafka is out of reach, the topic is unfit or the instance is
    *     refused; its message is written for the operator
    */
-  public static RegistryServer start(Map<String, Object> kafka, InstanceSettings settings) {
+  public static RegistryServer start(
+      Map<String, Object> kafka, InstanceSettings settings, Runnable ifEmpty) {
     String topic = new Topics(settings.deployment()).schemas();
     CompletableFuture<String> failure = new CompletableFuture<>();
     try {
@@ -76,6 +79,9 @@ public final class RegistryServer implements AutoCloseable {
           new RegistryServer(
               KafkaEventLog.open(kafka, topic, failure::complete), settings, failure);
       try {
+        if (server.registry.catalog().revision() == 0) {
+          ifEmpty.run();
+        }
         server.enter(settings.secret() == null);
         if (settings.secret() != null) {
           server.membership = Membership.join(kafka, topic, server.election, failure::complete);
@@ -119,6 +125,21 @@ public final class RegistryServer implements AutoCloseable {
   /** To be mounted at "/", on a server with {@link #THREADS} threads. */
   public HttpHandler handler() {
     return handler;
+  }
+
+  /** Holds requests until the start has ended, but not the questions that a start asks. */
+  public static HttpHandler handlerOnceStarted(CompletableFuture<RegistryServer> started) {
+    return exchange -> {
+      if (!started.isDone()
+          && exchange.getRequestMethod().equals("GET")
+          && exchange.getRequestHeaders().containsKey(Peers.RECEIVER)) {
+        try (exchange) {
+          exchange.sendResponseHeaders(HttpURLConnection.HTTP_UNAVAILABLE, -1);
+        }
+      } else {
+        started.join().handler().handle(exchange);
+      }
+    };
   }
 
   /** Completes once the instance has taken part in an election, which a lone one never does. */

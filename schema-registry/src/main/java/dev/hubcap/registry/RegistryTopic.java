@@ -2,6 +2,7 @@ package dev.hubcap.registry;
 
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
+import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 
@@ -37,6 +38,8 @@ final class RegistryTopic implements AutoCloseable {
           RETENTION_MS_CONFIG, "-1",
           RETENTION_BYTES_CONFIG, "-1");
 
+  private static final short COPIES = 3;
+
   private final Admin admin;
   private final String name;
 
@@ -66,7 +69,7 @@ final class RegistryTopic implements AutoCloseable {
   }
 
   private void create() {
-    NewTopic topic = new NewTopic(name, Optional.of(1), Optional.empty()).configs(KEEP_EVERYTHING);
+    NewTopic topic = describe(name, await(admin.describeCluster().nodes()).size());
     try {
       await(admin.createTopics(List.of(topic)).all());
     } catch (LogException e) {
@@ -74,6 +77,16 @@ final class RegistryTopic implements AutoCloseable {
         throw e;
       }
     }
+  }
+
+  /** Kafka's defaults are one copy, and an acknowledgement from one, however many brokers run. */
+  static NewTopic describe(String name, int brokers) {
+    if (brokers < COPIES) {
+      return new NewTopic(name, Optional.of(1), Optional.empty()).configs(KEEP_EVERYTHING);
+    }
+    Map<String, String> settings = new HashMap<>(KEEP_EVERYTHING);
+    settings.put(MIN_IN_SYNC_REPLICAS_CONFIG, String.valueOf(COPIES - 1));
+    return new NewTopic(name, 1, COPIES).configs(settings);
   }
 
   /** The controller confirms a new topic before the brokers have heard of it. */
@@ -98,7 +111,7 @@ final class RegistryTopic implements AutoCloseable {
     int partitions = only(admin.describeTopics(List.of(name)).allTopicNames()).partitions().size();
     if (partitions != 1) {
       throw new IllegalStateException(
-          "The registry's topic %s has %d partitions, and must have one. Name another topic."
+          "The registry's topic %s has %d partitions, and must have one. Choose another name for the deployment."
               .formatted(name, partitions));
     }
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);

@@ -2,6 +2,7 @@ package dev.hubcap.registry;
 
 import static dev.hubcap.registry.ServedInstance.tree;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -182,6 +183,44 @@ class InstancesTest {
 
     three.close();
     assertThat(masterAt(start(3, SECRET))).isEqualTo(2);
+  }
+
+  @Test
+  void aNewcomerThatAdvertisesARunningInstancesAddressIsRefused() {
+    ServedInstance master = start(2, SECRET);
+    ServedInstance three = start(3, SECRET);
+    rollCall(master, three);
+    int records = topic.records.size();
+
+    assertThatThrownBy(() -> add(new ServedInstance(topic, 2, SECRET, null, master.url), SECRET))
+        .hasMessageContaining("Duplicate id: instance 2 at " + master.url);
+    assertThatThrownBy(() -> add(new ServedInstance(topic, 1, SECRET, null, three.url), SECRET))
+        .hasMessageContaining("Duplicate address: instance 3 at " + three.url);
+    assertThat(topic.records).hasSize(records);
+  }
+
+  @Test
+  void aStartingInstanceAnswersAnAdmissionsQuestionAtOnce() {
+    ServedInstance starting = start(1, SECRET);
+    starting.started = new CompletableFuture<>();
+    starting.started.completeOnTimeout(starting.server, 30, SECONDS);
+
+    assertThat(starting.send("GET", "/cluster", "", Peers.RECEIVER, "a predecessor").statusCode())
+        .isEqualTo(503);
+  }
+
+  @Test
+  void aWinnerThatKafkaForbidsToWriteGivesWay() {
+    ServedInstance two = start(2, SECRET);
+    ServedInstance one = start(1, SECRET);
+    one.log.forbidden = true;
+
+    rollCall(two, one);
+
+    assertThat(one.server.failure().toCompletableFuture().getNow("")).contains("Kafka user");
+    assertThat(one.server.admitted()).isNotDone();
+    rollCall(two);
+    assertThat(two.ok("POST", "/subjects/a/versions", INT)).isEqualTo(tree("{'id':1}"));
   }
 
   @Test

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 
 /** A topic with Kafka's rules for transactions and fencing, and faults on request. */
 final class MemoryTopic {
@@ -38,6 +40,7 @@ final class MemoryTopic {
     volatile boolean lagging;
 
     volatile boolean cutOff;
+    volatile boolean forbidden;
     private Consumer<Event> reader;
     private int ownEpoch = -1;
     private int next;
@@ -55,6 +58,10 @@ final class MemoryTopic {
     public void fence() {
       synchronized (MemoryTopic.this) {
         requireUp();
+        if (forbidden) {
+          throw new LogException(
+              "Forbidden.", new KafkaException(new TransactionalIdAuthorizationException("No.")));
+        }
         Runnable hook = beforeFence;
         beforeFence = () -> {};
         hook.run();

@@ -24,6 +24,7 @@ final class ServedInstance implements AutoCloseable {
   final MemoryTopic.Handle log;
   final RegistryServer server;
   final URI url;
+  volatile CompletableFuture<RegistryServer> started = new CompletableFuture<>();
   private final HttpServer http;
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
@@ -46,7 +47,9 @@ final class ServedInstance implements AutoCloseable {
             new InstanceSettings(
                 "shop", id, advertised == null ? url : advertised, secret, token, null),
             new CompletableFuture<>());
-    http.createContext("/", server.handler());
+    started.complete(server);
+    http.createContext(
+        "/", exchange -> RegistryServer.handlerOnceStarted(started).handle(exchange));
     http.setExecutor(threads);
     http.start();
   }

@@ -68,7 +68,13 @@ class SubjectsApiTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"shop.table.public.t", "shop.apply.s1-value", "shop.status-value"})
+  @ValueSource(
+      strings = {
+        "shop.table.public.t",
+        "shop.apply.s1-value",
+        "shop.status-value",
+        "shop.feed.public.t-key"
+      })
   void theDeploymentsOwnIdsCannotBeForgotten(String subject) {
     register(subject, "'int'");
     api.ok("DELETE", "/subjects/" + subject, "");

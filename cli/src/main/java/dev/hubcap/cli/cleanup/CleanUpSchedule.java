@@ -32,7 +32,7 @@ public final class CleanUpSchedule implements AutoCloseable {
     if (interval != null) {
       Path stamp = deployment.dataDir().resolve("last-clean-up");
       schedule.thread.scheduleWithFixedDelay(
-          () -> runIfDue(stamp, interval, Instant.now(), () -> cleanUp(deployment)),
+          () -> runIfDue(stamp, interval, Instant.now(), () -> cleanUp(deployment.file())),
           Math.min(interval.toMillis(), FIRST_LOOK.toMillis()),
           Math.min(interval.toMillis(), LOOK_EVERY.toMillis()),
           TimeUnit.MILLISECONDS);
@@ -58,14 +58,18 @@ public final class CleanUpSchedule implements AutoCloseable {
     }
   }
 
-  /** Reads the file again, since nodes may have joined. */
-  private static void cleanUp(Deployment atStart) {
-    Deployment deployment = ConfigFile.read(atStart.file(), System.getenv());
+  /** Reads the file again, since nodes may have joined. Returns false if it now says not to. */
+  static boolean cleanUp(Path file) {
+    Deployment deployment = ConfigFile.read(file, System.getenv());
+    if (deployment.registry().cleanUpEvery() == null) {
+      return false;
+    }
     CleanUp.Outcome outcome = new CleanUp(deployment, deployment.nodes()).run(false);
     LOG.info(
         "The registry's clean-up kept {} table versions, and removed {}.",
         outcome.kept(),
         outcome.removed());
+    return true;
   }
 
   @Override

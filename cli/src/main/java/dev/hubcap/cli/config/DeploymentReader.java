@@ -55,11 +55,12 @@ final class DeploymentReader {
             .orElse(Optional.of(HttpReader.DEFAULT));
     Optional<KafkaSettings> kafka =
         block.optional("kafka").map(KafkaReader::read).orElse(Optional.of(KafkaReader.DEFAULT));
+    boolean tls = http.filter(web -> web.access().tls() != null).isPresent();
     RegistrySettings registry =
         block
             .optional("registry")
             .flatMap(value -> value.block("secret-file: ./registry.key"))
-            .map(keys -> RegistryReader.read(file, keys))
+            .map(keys -> RegistryReader.read(file, keys, tls))
             .orElse(RegistrySettings.DEFAULT);
     Retention retention =
         block

@@ -21,7 +21,7 @@ final class RegistryReader {
 
   private RegistryReader() {}
 
-  static RegistrySettings read(Path file, Block block) {
+  static RegistrySettings read(Path file, Block block, boolean tls) {
     block.allow(Stream.concat(OF_OWN.stream(), OF_EXTERNAL.stream()).toList(), Set.of());
     Optional<Setting> url = block.optional("url");
     if (url.isPresent()) {
@@ -31,14 +31,14 @@ final class RegistryReader {
     if (!block.isMisspelt("url")) {
       refuse(block, OF_EXTERNAL, "this is for a registry of your own; give its url too");
     }
-    return own(file, block);
+    return own(file, block, tls);
   }
 
   private static void refuse(Block block, List<String> keys, String why) {
     keys.forEach(key -> block.optional(key).ifPresent(value -> value.report(why)));
   }
 
-  private static RegistrySettings own(Path file, Block block) {
+  private static RegistrySettings own(Path file, Block block, boolean tls) {
     Optional<Setting> instances = block.optional("instances");
     Optional<Setting> secretFile =
         instances.isPresent()
@@ -49,7 +49,7 @@ final class RegistryReader {
         secretFile
             .flatMap(value -> value.parse(text -> DeploymentReader.path(file, text, "a file")))
             .orElse(null),
-        instances.map(value -> addresses(value, RegistryReader::instance)).orElse(List.of()),
+        instances.map(value -> addresses(value, text -> instance(text, tls))).orElse(List.of()),
         block
             .parse("clean-up", RegistryReader::interval, Optional.of(RegistrySettings.WEEK))
             .flatMap(Function.identity())
@@ -97,10 +97,14 @@ final class RegistryReader {
         .toList();
   }
 
-  private static URI instance(String text) {
+  private static URI instance(String text, boolean tls) {
     URI address = address(text);
     if (address.getRawUserInfo() != null) {
       throw new IllegalArgumentException("leave the credentials out; Hubcap sends http.token");
+    }
+    if (tls && !address.getScheme().equalsIgnoreCase("https")) {
+      throw new IllegalArgumentException(
+          "expected https://, since http.tls holds for every instance");
     }
     return address;
   }

@@ -11,6 +11,7 @@ import dev.hubcap.registry.RegistryServer;
 import dev.hubcap.router.RouterApplication;
 import dev.hubcap.router.conflict.ConflictRules;
 import dev.hubcap.schemas.Topics;
+import dev.hubcap.schemas.registry.RegistryAccess;
 import dev.hubcap.schemas.registry.RestSchemaRegistry;
 import dev.hubcap.schemas.registry.SchemaRegistry;
 import java.net.InetSocketAddress;
@@ -58,7 +59,10 @@ public final class Pipeline implements AutoCloseable {
       parts.add(EmbeddedBroker.start(dataDir.resolve("kafka"), embedded));
     }
     TopicSetup.ensureShared(deployment);
-    RegistryCheck.run(deployment);
+    RegistryAccess external = deployment.registry().external();
+    if (external != null) {
+      RegistryCheck.ofExternal(deployment, external);
+    }
     serveHttp(deployment);
     SchemaRegistry registry = new RestSchemaRegistry(Endpoints.registry(deployment));
     parts.add(
@@ -75,19 +79,23 @@ public final class Pipeline implements AutoCloseable {
     HttpListener listener =
         parts.add(
             HttpListener.bind(deployment.http(), access, "http address in " + deployment.file()));
-    if (deployment.registry().external() == null) {
-      URI url =
-          deployment.registry().secretFile() == null
-              ? Endpoints.http(deployment)
-              : Endpoints.advertised(deployment.http(), access.advertised(), access);
-      RegistryServer registry =
-          parts.add(RegistryHost.start(deployment, InstanceSettings.LAST_ID, url));
-      registry
-          .failure()
-          .thenAccept(reason -> failure.complete("The schema registry has stopped. " + reason));
-      listener.serve(registry.handler());
+    URI local = Endpoints.http(deployment);
+    if (deployment.registry().external() != null) {
+      listener.start(local, deployment.name(), () -> !failure.isDone());
+      return;
     }
-    listener.start(Endpoints.http(deployment), deployment.name(), () -> !failure.isDone());
+    CompletableFuture<RegistryServer> started = RegistryHost.mount(listener, parts);
+    listener.start(local, deployment.name(), () -> started.isDone() && !failure.isDone());
+    URI url =
+        deployment.registry().secretFile() == null
+            ? local
+            : Endpoints.advertised(deployment.http(), access.advertised(), access);
+    RegistryServer registry =
+        parts.add(RegistryHost.start(deployment, InstanceSettings.LAST_ID, url));
+    registry
+        .failure()
+        .thenAccept(reason -> failure.complete("The schema registry has stopped. " + reason));
+    started.complete(registry);
   }
 
   private void routerFailed(Throwable thrown) {

@@ -13,20 +13,21 @@ final class RegistryCheck {
 
   private RegistryCheck() {}
 
-  /** Another registry would give the ids in those records other meanings. */
-  static void run(Deployment deployment) {
+  /** For an instance that found its topic empty, and would give the ids in use new meanings. */
+  static void ofEmptyOwn(Deployment deployment) {
     Topics topics = new Topics(deployment.name());
-    RegistryAccess external = deployment.registry().external();
-    boolean hasOwn = TopicSetup.hasRecords(deployment, topics.schemas());
-    if (external == null) {
-      if (!hasOwn && TopicSetup.hasRecords(deployment, topics.status())) {
-        throw CommandException.failed(
-            "The records of %s were written with another registry, or the topic %s was lost. Put registry.url or the topic back, %s"
-                .formatted(deployment.name(), topics.schemas(), WAY_OUT));
-      }
-      return;
+    // In this order, since another instance may be starting with its router at this moment.
+    if (TopicSetup.hasRecords(deployment, topics.status())
+        && !TopicSetup.hasRecords(deployment, topics.schemas())) {
+      throw CommandException.failed(
+          "The records of %s were written with another registry, or the topic %s was lost. Put registry.url or the topic back, %s"
+              .formatted(deployment.name(), topics.schemas(), WAY_OUT));
     }
-    if (hasOwn
+  }
+
+  static void ofExternal(Deployment deployment, RegistryAccess external) {
+    Topics topics = new Topics(deployment.name());
+    if (TopicSetup.hasRecords(deployment, topics.schemas())
         && TopicSetup.hasRecords(deployment, topics.status())
         && !new RegistryUpkeep(external).isHubcaps()) {
       throw CommandException.failed(

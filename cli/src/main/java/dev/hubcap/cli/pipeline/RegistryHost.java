@@ -26,16 +26,25 @@ public final class RegistryHost {
       Deployment deployment, int id, InetSocketAddress listen, URI url, Resources parts) {
     HttpListener listener =
         parts.add(HttpListener.bind(listen, deployment.httpAccess(), "address for --listen"));
-    // Listens before it joins, so that an unfit certificate is found before it can become master.
-    CompletableFuture<RegistryServer> ready = new CompletableFuture<>();
-    parts.add(() -> ready.cancel(false));
-    listener.serve(exchange -> ready.join().handler().handle(exchange));
-    listener.start(
-        url,
-        deployment.name() + " registry " + id,
-        () -> ready.isDone() && !ready.join().failure().toCompletableFuture().isDone());
-    ready.complete(parts.add(start(deployment, id, url)));
-    return ready.join();
+    CompletableFuture<RegistryServer> started = mount(listener, parts);
+    listener.start(url, deployment.name() + " registry " + id, () -> isServing(started));
+    started.complete(parts.add(start(deployment, id, url)));
+    return started.join();
+  }
+
+  /**
+   * An instance listens before it joins, so that an unfit certificate is found before it can become
+   * master. The caller completes the result.
+   */
+  static CompletableFuture<RegistryServer> mount(HttpListener listener, Resources parts) {
+    CompletableFuture<RegistryServer> started = new CompletableFuture<>();
+    parts.add(() -> started.cancel(false));
+    listener.serve(RegistryServer.handlerOnceStarted(started));
+    return started;
+  }
+
+  private static boolean isServing(CompletableFuture<RegistryServer> started) {
+    return started.isDone() && !started.join().failure().toCompletableFuture().isDone();
   }
 
   static RegistryServer start(Deployment deployment, int id, URI url) {
@@ -49,7 +58,10 @@ public final class RegistryHost {
             token == null ? null : token.reveal(),
             deployment.httpAccess().caFile());
     try {
-      return RegistryServer.start(new HashMap<>(Endpoints.kafka(deployment)), settings);
+      return RegistryServer.start(
+          new HashMap<>(Endpoints.kafka(deployment)),
+          settings,
+          () -> RegistryCheck.ofEmptyOwn(deployment));
     } catch (IllegalStateException e) {
       throw CommandException.failed("The schema registry cannot start. " + e.getMessage());
     }

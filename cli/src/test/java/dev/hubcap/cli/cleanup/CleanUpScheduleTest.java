@@ -2,6 +2,8 @@ package dev.hubcap.cli.cleanup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,6 +12,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CleanUpScheduleTest {
   @Test
@@ -31,5 +35,24 @@ class CleanUpScheduleTest {
                     }));
 
     assertThat(attempts).containsExactly(7, 14, 15, 22);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"clean-up: off", "url: 'http://127.0.0.1:1'"})
+  void aFileThatHasSinceRuledItOutIsObeyed(String setting, @TempDir Path directory)
+      throws IOException {
+    Path file =
+        Files.writeString(
+            directory.resolve("hubcap.yaml"),
+            """
+            name: shop
+            registry: { %s }
+            nodes:
+              hub: { url: "jdbc:postgresql://127.0.0.1/a", user: u, hub: true }
+              s1: { url: "jdbc:postgresql://127.0.0.1/b", user: u }
+            """
+                .formatted(setting));
+
+    assertThat(CleanUpSchedule.cleanUp(file)).isFalse();
   }
 }
