@@ -20,6 +20,7 @@ final class Envelopes {
   private final String deployment;
   private final TableName table;
   private final String topic;
+  private final int maxRecordBytes;
   private final Clock clock;
   private final int[] keyPlaces;
   private final RowType keyType;
@@ -27,10 +28,17 @@ final class Envelopes {
   private final Subject keys;
   private final Subject values;
 
-  Envelopes(String deployment, FedTable table, String topic, SchemaRegistry registry, Clock clock) {
+  Envelopes(
+      String deployment,
+      FedTable table,
+      String topic,
+      int maxRecordBytes,
+      SchemaRegistry registry,
+      Clock clock) {
     this.deployment = deployment;
     this.table = table.name();
     this.topic = topic;
+    this.maxRecordBytes = maxRecordBytes;
     this.clock = clock;
     String namespace =
         String.join(
@@ -92,6 +100,8 @@ final class Envelopes {
 
   private FeedRecord record(
       byte @Nullable [] key, String op, @Nullable Row before, @Nullable Row after, Source source) {
+    // Encoding copies a row several times, and running out of heap would end replication too.
+    requireFit(rowType.leastBytes(before) + rowType.leastBytes(after));
     RowType.Values was = before == null ? null : rowType.values(before);
     RowType.Values now = after == null ? null : rowType.values(after);
     BitSet textual = new BitSet();
@@ -114,7 +124,15 @@ final class Envelopes {
               envelope.put("ts_ms", clock.millis());
               return envelope;
             });
-    return new FeedRecord(topic, key, value, source);
+    FeedRecord record = new FeedRecord(topic, key, value, source);
+    requireFit(record.byteCount());
+    return record;
+  }
+
+  private void requireFit(long bytes) {
+    if (bytes > maxRecordBytes) {
+      throw new OversizeException(bytes);
+    }
   }
 
   private static Schema envelope(Schema row) {

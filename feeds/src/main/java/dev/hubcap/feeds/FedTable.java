@@ -18,12 +18,10 @@ record FedTable(TableName name, List<Column> columns, List<Integer> key) {
   record Column(String name, String type, List<String> formerNames) {}
 
   static FedTable of(TableVersion version, List<TablePast.Rename> renames) {
-    TableName name = version.name();
     List<String> ids = version.columnIds();
     List<String> names = new ArrayList<>(version.columnNames());
     Map<String, String> idsByFormerName = new LinkedHashMap<>();
     for (TablePast.Rename rename : renames) {
-      name = name.equals(rename.from()) ? rename.to() : name;
       for (TablePast.ColumnRename column : rename.columns()) {
         int place = ids.indexOf(column.id());
         // The new name is taken where this version still has a column that was dropped since.
@@ -45,6 +43,9 @@ record FedTable(TableName name, List<Column> columns, List<Integer> key) {
                   .map(Map.Entry::getKey)
                   .toList()));
     }
-    return new FedTable(name, columns, Arrays.stream(version.keyPlaces()).boxed().toList());
+    return new FedTable(
+        TablePast.follow(version.name(), renames),
+        columns,
+        Arrays.stream(version.keyPlaces()).boxed().toList());
   }
 }

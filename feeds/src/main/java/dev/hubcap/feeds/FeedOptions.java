@@ -8,7 +8,7 @@ import java.util.function.Predicate;
  * What to publish, and how.
  *
  * @param selection any text that changes whenever {@code selects} does
- * @param skipThrough the SCN up to which changes that are still unpublished are given up
+ * @param skipThrough the SCN up to which changes that are gone or too large are given up
  */
 public record FeedOptions(
     String selection,

@@ -13,6 +13,10 @@ record Mark(long scn, long ordinal) {
   static final Comparator<Mark> ORDER =
       Comparator.comparingLong(Mark::scn).thenComparingLong(Mark::ordinal);
 
+  Mark previous() {
+    return new Mark(scn, ordinal - 1);
+  }
+
   boolean isAfter(Mark other) {
     return ORDER.compare(this, other) > 0;
   }

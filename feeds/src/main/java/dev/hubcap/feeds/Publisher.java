@@ -17,12 +17,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Decides which feed gets a change. Each feed remembers its last one, so any stretch of the journal
  * may be read again and nothing is published twice. See PublishingTest.
  */
 final class Publisher {
+  private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+
   private final Topics names;
   private final FeedOptions options;
   private final Ledger ledger;
@@ -77,6 +81,11 @@ final class Publisher {
   }
 
   void write(Change.RowChange row, Source source) {
+    TablePast past = past(row.table());
+    TablePast shown = past.written(dictionary.version(row.table()).name(), source);
+    if (!shown.equals(past)) {
+      ledger.put(shown);
+    }
     publish(row.table(), source, envelopes -> envelopes.ofWrite(row.before(), row.after(), source));
   }
 
@@ -91,18 +100,17 @@ final class Publisher {
     publish(version, source, envelopes -> envelopes.ofTruncation(source));
   }
 
-  /** Remembers only what concerns a feed. A wider selection reads the journal again anyway. */
+  /** Remembers every rename, since a table can leave a fed name and come back by any others. */
   void alter(int version, TableFate fate, Source source) {
     if (fate instanceof TableFate.Emptied) {
       truncate(version, source);
     } else if (fate instanceof TableFate.Dropped && target(version, source.mark()).selected) {
       truncate(version, source);
-      ledger.put(past(version).turned(source.mark(), true));
+      ledger.put(past(version).turned(source, true));
     } else if (fate instanceof TableFate.Created && past(version).isGoneAt(source.mark())) {
-      ledger.put(past(version).turned(source.mark(), false));
-    } else if (fate instanceof TableFate.Renamed renamed
-        && (target(version, source.mark()).selected || options.selects().test(renamed.from()))) {
-      ledger.put(past(version).renamed(source.mark(), renamed));
+      ledger.put(past(version).turned(source, false));
+    } else if (fate instanceof TableFate.Renamed renamed) {
+      ledger.put(past(version).renamed(source, renamed));
     }
   }
 
@@ -123,7 +131,7 @@ final class Publisher {
     Mark mark = source.mark();
     Target target = target(version, mark);
     // Nodes pass over a dropped table's late rows too, and a new table may have its name by now.
-    if (!target.selected || mark.scn() <= options.skipThrough() || past(version).isGoneAt(mark)) {
+    if (!target.selected || past(version).isGoneAt(mark)) {
       return;
     }
     Feed known = ledger.feed(target.table.name());
@@ -133,27 +141,46 @@ final class Publisher {
     }
     if (target.envelopes == null) {
       target.envelopes =
-          new Envelopes(names.deployment(), target.table, feed.topic(), registry, clock);
+          new Envelopes(
+              names.deployment(),
+              target.table,
+              feed.topic(),
+              options.maxRecordBytes(),
+              registry,
+              clock);
     }
     try {
       List<FeedRecord> encoded = encoding.apply(target.envelopes);
-      encoded.forEach(this::requireFit);
       records.addAll(encoded);
       recordBytes += encoded.stream().mapToLong(FeedRecord::byteCount).sum();
       ledger.put(feed.published(mark));
+    } catch (OversizeException e) {
+      giveUpOrHold(feed, mark, e.leastBytes());
     } catch (FeedStoppedException e) {
-      ledger.put(feed.held(requireNonNull(ledger.reading()).cursor(), e.getMessage()));
+      hold(feed, e.getMessage());
     }
   }
 
-  private void requireFit(FeedRecord record) {
-    if (record.byteCount() > options.maxRecordBytes()) {
-      long scn = record.source().mark().scn();
-      throw new FeedStoppedException(
-          ("A change at SCN %d takes %d bytes. Raise feeds.max-record-bytes, or give up the rest of"
-                  + " its transaction by setting feeds.skip-through to %d. Then restart hubcap run.")
-              .formatted(scn, record.byteCount(), scn));
+  /** All feeds share the setting, so it gives up only what cannot be published. */
+  private void giveUpOrHold(Feed feed, Mark mark, long leastBytes) {
+    if (mark.scn() <= options.skipThrough()) {
+      LOG.warn(
+          "As feeds.skip-through allows, the feed of {} leaves out change {} of SCN {}, which is too large.",
+          feed.table(),
+          mark.ordinal(),
+          mark.scn());
+      ledger.put(feed.passed(mark));
+    } else {
+      hold(
+          feed,
+          ("A change at SCN %d takes at least %d bytes. Raise feeds.max-record-bytes, or give up the"
+                  + " changes that are too large by setting feeds.skip-through to %d. Then restart hubcap run.")
+              .formatted(mark.scn(), leastBytes, mark.scn()));
     }
+  }
+
+  private void hold(Feed feed, @Nullable String reason) {
+    ledger.put(feed.held(requireNonNull(ledger.reading()).cursor(), reason));
   }
 
   private TablePast past(int version) {

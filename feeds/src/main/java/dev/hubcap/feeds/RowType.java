@@ -47,6 +47,16 @@ final class RowType {
     this.nullable = nullable;
   }
 
+  /** No more than the row's encoding takes. */
+  long leastBytes(@Nullable Row row) {
+    long bytes = 0;
+    for (int place = 0; row != null && place < types.size(); place++) {
+      byte[] text = row.value(place);
+      bytes += text == null ? 0 : types.get(place).leastBytes(text.length);
+    }
+    return bytes;
+  }
+
   Values values(Row row) {
     Values values = new Values(types.size());
     for (int place = 0; place < types.size(); place++) {

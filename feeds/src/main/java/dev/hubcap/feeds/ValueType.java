@@ -42,6 +42,15 @@ record ValueType(Schema schema, boolean partial, Function<String, @Nullable Obje
     }
   }
 
+  /** No more than the encoding of a value takes whose text has this many bytes. */
+  int leastBytes(int textBytes) {
+    return switch (schema.getType()) {
+      case STRING -> textBytes;
+      case BYTES -> schema.getLogicalType() == null ? textBytes / 2 : 0;
+      default -> 0;
+    };
+  }
+
   private static Optional<ValueType> scalar(String type) {
     Matcher decimal = DECIMAL.matcher(type);
     if (decimal.matches()) {

@@ -64,6 +64,10 @@ final class Bench {
 
   /** Returns its SCN. Not every SCN reaches the journal, so these go up in tens. */
   long commit(Change... changes) {
+    return commitAt("s1", changes);
+  }
+
+  long commitAt(String origin, Change... changes) {
     long previous = scn;
     scn += 10;
     ChunkCutter cutter =
@@ -71,7 +75,8 @@ final class Bench {
             CHUNK_BYTES,
             chunk ->
                 journal.add(
-                    new RoutedRecord("s1", null, previous, List.of(new RoutedChunk(scn, chunk)))));
+                    new RoutedRecord(
+                        origin, null, previous, List.of(new RoutedChunk(scn, chunk)))));
     cutter.begin(new Commit(7, 8, 9_000));
     Stream.of(changes).forEach(cutter::add);
     cutter.end();

@@ -13,6 +13,8 @@ import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.generic.GenericRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each kind of change looks like to a consumer. */
 class EnvelopesTest {
@@ -147,7 +149,7 @@ class EnvelopesTest {
     bench.selected = Set.of("a");
     bench.commit(write(table, null, "1,old"));
     bench.commit(ddl(renamed, "RENAME", "a.v", "b.v"), write(renamed, null, "2,new"));
-    bench.commit(write(table, null, "3,late"), write(successor, null, "4,other"));
+    bench.commitAt("s2", write(table, null, "3,late"), write(successor, null, "4,other"));
 
     bench.run();
     bench.selected = Set.of("a", "b");
@@ -163,7 +165,7 @@ class EnvelopesTest {
     bench.commit(ddl(table, "RELOAD", "a.v", "a.v"), write(table, null, "1,x"));
     bench.commit(ddl(table, "DROP", "a.v", "a.v"), write(successor, null, "2,new"));
     bench.run();
-    bench.commit(write(table, null, "3,late"), ddl(table, "DROP", "a.v", "a.v"));
+    bench.commitAt("s2", write(table, null, "3,late"), ddl(table, "DROP", "a.v", "a.v"));
 
     bench.run();
 
@@ -172,12 +174,57 @@ class EnvelopesTest {
 
   @Test
   void aDroppedTableThatASlowerNodeCreatesAgainIsPublishedAgain() {
-    bench.commit(ddl(table, "DROP", "a.v", "a.v"), write(table, null, "1,late"));
-    bench.commit(ddl(table, "CREATE", "a.v", "a.v"), write(table, null, "2,x"));
+    bench.commit(ddl(table, "DROP", "a.v", "a.v"));
+    bench.commitAt("s2", write(table, null, "1,late"));
+    bench.commitAt("s2", ddl(table, "CREATE", "a.v", "a.v"), write(table, null, "2,x"));
 
     bench.run();
 
     assertThat(bench.feed("a")).containsExactly("- t ->-", "2 c ->2,x");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a x a", "a x y a", "a b x a"})
+  void aTableThatIsRenamedAwayAndBackIsPublishedAgain(String path) {
+    String[] names = path.split(" ", -1);
+    for (int next = 1; next < names.length; next++) {
+      int renamed = bench.version("t", names[next], "k:id:integer", "v:v:text");
+      bench.commit(ddl(renamed, "RENAME", names[next - 1] + ".v", names[next] + ".v"));
+    }
+    bench.commitAt("s2", write(table, null, "1,back"));
+
+    bench.run();
+
+    assertThat(bench.feed("a")).containsExactly("1 c ->1,back");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"RENAME", "DROP"})
+  void aWriteFromItsOwnOriginShowsThatDdlWasUndoneAtEveryReading(String action) {
+    bench.selected = Set.of("a");
+    bench.commit(ddl(table, action, "a.v", "x.v"));
+    bench.commitAt("s2", write(table, null, "1,late"));
+    bench.commit(write(table, null, "2,x"));
+    bench.commitAt("s2", write(table, null, "3,x"));
+
+    for (int reading = 0; reading < 2; reading++) {
+      bench.topicIds.clear();
+      bench.committed.clear();
+      bench.run();
+      assertThat(bench.feed("a"))
+          .filteredOn(record -> !record.equals("- t ->-"))
+          .containsExactly("2 c ->2,x", "3 c ->3,x");
+    }
+  }
+
+  @Test
+  void aNodesOwnRenameOfAColumnDoesNotShowThatItHasHeardOfAnothers() {
+    bench.commit(ddl(table, "RENAME", "a.v", "b.v"));
+    bench.commitAt("s2", ddl(table, "RENAME", "a.v", "a.w"), write(table, null, "1,late"));
+
+    bench.run();
+
+    assertThat(bench.feed("b")).containsExactly("1 c ->1,late");
   }
 
   private Schema valueSchema(int record) {

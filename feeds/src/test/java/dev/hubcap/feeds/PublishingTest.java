@@ -14,6 +14,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every change reaches its feed once and in order, or the feed stops. */
 class PublishingTest {
@@ -157,6 +159,41 @@ class PublishingTest {
     bench.skipThrough = 10;
     bench.run();
     assertThat(bench.feed("a")).containsExactly("1 c ->1,x", "3 c ->3,x");
+  }
+
+  @Test
+  void givingUpOneFeedsRecordLosesNothingThatCanBePublished() {
+    bench.maxRecordBytes = 500;
+    String large = "x".repeat(600);
+    bench.commit(insert(b, 1, large), insert(b, 2, "x"));
+    bench.commit(insert(b, 3, "x"));
+    bench.commit(insert(a, 1, large), insert(a, 2, "x"));
+    bench.run();
+
+    bench.skipThrough = 30;
+    bench.run();
+
+    assertThat(bench.feed("a")).containsExactly("2 c ->2,x");
+    assertThat(bench.feed("b")).containsExactly("2 c ->2,x", "3 c ->3,x");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"text, 2002", "bytea, 1001"})
+  void aRowThatCannotFitIsRefusedBeforeItIsEncoded(String type, int leastBytes) {
+    int table = bench.version("c", "a", "k:id:integer", "v:v:" + type);
+    bench.commit(insert(table, 1, "\\x" + "00".repeat(1000)));
+
+    bench.maxRecordBytes = leastBytes - 1;
+    bench.run();
+    assertThat(bench.error("a")).contains("at least " + leastBytes + " bytes");
+
+    bench.maxRecordBytes = leastBytes;
+    bench.run();
+    assertThat(bench.error("a")).contains("at least").doesNotContain(leastBytes + " bytes");
+
+    bench.maxRecordBytes = leastBytes + 100;
+    bench.run();
+    assertThat(bench.feed("a")).hasSize(1);
   }
 
   @Test

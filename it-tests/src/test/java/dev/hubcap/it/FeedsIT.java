@@ -115,6 +115,9 @@ class FeedsIT {
         "CREATE SCHEMA x; CREATE TABLE x.y_z AS SELECT 1 n; CREATE SCHEMA x_y; CREATE TABLE x_y.z AS SELECT 2 n",
         "CREATE SCHEMA was; CREATE TABLE was.t (n int); INSERT INTO was.t VALUES (1)",
         "ALTER SCHEMA was RENAME TO now; INSERT INTO now.t VALUES (2)",
+        "CREATE TABLE back (id int PRIMARY KEY, v text); INSERT INTO back VALUES (1, 'x')",
+        "ALTER TABLE back RENAME TO private; ALTER TABLE private RENAME TO back",
+        "ALTER TABLE back ADD n serial; DELETE FROM back",
         "CREATE TABLE private AS SELECT 1 n");
     feeds.settle();
 
@@ -125,6 +128,7 @@ class FeedsIT {
             "c 1|1", "u 1|1|x", "d", "tombstone", "c 2|1|x", "u 2|7", "t", "c 2|2000-01-08");
     assertThat(items.get(4).get("after").getSchema().getField("c").aliases()).containsExactly("a");
     assertThat(feeds.read("public.G-c3-b6ods")).hasToString("[c 3|null, t]");
+    assertThat(feeds.read("public.back")).hasToString("[c 1|x, u 1|x|1, d, tombstone]");
     assertThat(feeds.read("was.t")).hasToString("[c 1]");
     assertThat(feeds.read("now.t")).hasToString("[c 2]");
     assertThat(feeds.read("public.parts_1"))

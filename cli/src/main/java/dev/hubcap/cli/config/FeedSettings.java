@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * Which tables are published for other consumers, and how.
  *
- * @param skipThrough the SCN up to which changes that are still unpublished are given up
+ * @param skipThrough the SCN up to which changes that are gone or too large are given up
  */
 public record FeedSettings(
     List<String> include,

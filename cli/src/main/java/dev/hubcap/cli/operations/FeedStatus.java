@@ -38,7 +38,7 @@ public record FeedStatus(
     long skipThrough = deployment.feeds().skipThrough();
     if (report.scn() != null && report.scn() < skipThrough) {
       problems.add(
-          "The feeds are at SCN %d, and publish nothing up to %d. If that is not meant, lower feeds.skip-through."
+          "The feeds are at SCN %d, and up to %d they will leave out what is gone or too large. If that is not meant, lower feeds.skip-through."
               .formatted(report.scn(), skipThrough));
     }
     return new FeedStatus(
