@@ -16,6 +16,7 @@ import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code hubcap archive}. */
@@ -40,11 +41,16 @@ public final class ArchiveCommand extends DeploymentCommand {
   @Option(names = "--json", description = "Report each new file as a line of JSON.")
   private boolean json;
 
+  @Mixin private BaselineOption baseline = new BaselineOption();
+
   @Override
   int run(Deployment deployment) {
     Duration pause = pause();
     try (Archiver archiver = Archiver.open(dir)) {
       catchUp(deployment, archiver);
+      if (baseline.take(this, deployment, dir, json)) {
+        catchUp(deployment, archiver);
+      }
       if (follow) {
         follow(deployment, archiver, pause);
       }

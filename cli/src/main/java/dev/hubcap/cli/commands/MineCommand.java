@@ -24,11 +24,16 @@ public final class MineCommand implements Callable<Integer> {
   @Mixin private FilterOptions criteria = new FilterOptions();
   @Mixin private ListingOptions listing = new ListingOptions();
 
+  @Mixin private ReplayOptions replay = new ReplayOptions();
+
   @Spec private @Nullable CommandSpec spec;
 
   @Override
   public Integer call() {
     Filter filter = criteria.filter(Clock.system(ZoneId.systemDefault()));
+    if (replay.isGiven()) {
+      return replay.run(this, source, filter);
+    }
     try (History history = source.open()) {
       return run(history, filter);
     }

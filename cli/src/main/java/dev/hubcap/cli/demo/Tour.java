@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.cli.config.Deployment;
 import dev.hubcap.cli.config.NodeSettings;
+import dev.hubcap.cli.mine.LiveJournal;
 import dev.hubcap.cli.operations.Barrier;
 import dev.hubcap.cli.operations.StageSwitch;
 import dev.hubcap.cli.operations.Text;
@@ -12,12 +13,19 @@ import dev.hubcap.cli.pipeline.Deadline;
 import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.Stage;
 import dev.hubcap.cli.pipeline.TopicReader;
+import dev.hubcap.databases.postgres.PostgresReplaySql;
+import dev.hubcap.miner.History;
+import dev.hubcap.miner.Operation;
+import dev.hubcap.miner.Span;
+import dev.hubcap.miner.filter.Filter;
+import dev.hubcap.miner.replay.Undo;
 import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.Topics;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.ChangeReader;
 import dev.hubcap.schemas.records.RoutedRecord;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -35,6 +43,17 @@ import java.util.stream.Collectors;
 final class Tour {
   private static final int ALL = Integer.MAX_VALUE;
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Filter DELETES =
+      new Filter(
+          Span.ALL,
+          List.of(),
+          List.of("tabone"),
+          Set.of(Operation.DELETE),
+          Set.of(),
+          Set.of(),
+          Set.of(),
+          List.of(),
+          null);
 
   private final Deployment deployment;
   private final DemoNodes nodes;
@@ -74,8 +93,32 @@ final class Tour {
       showRoutes();
     }
     betweenSteps.run();
+    playUndo();
+    betweenSteps.run();
     playConflict();
     showTables();
+  }
+
+  private void playUndo() throws SQLException {
+    out.printf("%nNow undo a mistaken DELETE. Someone at s2 forgets the WHERE.%n");
+    write("s2", "DELETE FROM tabone");
+    settle();
+    showRoutes();
+    out.printf("%n$ hubcap mine --table tabone --operation delete --undo%n");
+    StringWriter script = new StringWriter();
+    try (History journal = LiveJournal.open(deployment);
+        Undo undo = Undo.plan(journal, DELETES, false, new PostgresReplaySql())) {
+      undo.write(script::write);
+    }
+    // Its checks and psql's own commands are left out of the picture.
+    String text = script.toString();
+    text.substring(text.lastIndexOf("-- SCN "), text.lastIndexOf(");\n\n") + 2)
+        .lines()
+        .forEach(line -> out.println("  " + line));
+    out.printf("%nThat script runs on the hub, and replicates like any change.%n");
+    execute("hub", text.replaceAll("(?m)^\\\\.*", ""));
+    settle();
+    showRoutes();
   }
 
   private void playConflict() throws SQLException {

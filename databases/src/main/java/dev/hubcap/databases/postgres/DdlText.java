@@ -169,7 +169,7 @@ final class DdlText {
     return DeparsedSql.canonical(setting.set());
   }
 
-  private static boolean hasSubject(TableDescription table, Setting setting) {
+  static boolean hasSubject(TableDescription table, Setting setting) {
     return switch (setting.scope()) {
       case TABLE -> true;
       case COLUMN ->

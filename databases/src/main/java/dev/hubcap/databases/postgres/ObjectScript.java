@@ -146,7 +146,15 @@ final class ObjectScript {
                       holder,
                       privilege.option()));
     }
-    DdlStatement statement = new DdlStatement(sql).excusing(DdlStatement.NO_SUCH_ROLE);
+    RoleName grantor = privilege.grantor();
+    // A grant that a role passed on must go when that role's own does.
+    DdlStatement statement =
+        (defaults != null || grantor == null || grantor.administrator()
+                ? new DdlStatement(sql)
+                : new DdlStatement(
+                        "SET LOCAL ROLE " + Sql.name(grantor.name()) + "; " + sql + "; RESET ROLE")
+                    .excusing(List.of("invalid_parameter_value")))
+            .excusing(DdlStatement.NO_SUCH_ROLE);
     add(
         step,
         privilege.privilege().equals("MAINTAIN")

@@ -72,8 +72,23 @@ final class PresumedTables {
         after.columns().stream()
             .map(now -> unfinished(now, step.earlier(now).orElse(null)))
             .toList(),
-        Stream.concat(parts.stream(), left).toList(),
-        before == null ? List.of() : before.settings());
+        Stream.concat(parts.stream().filter(part -> !lostAColumn(step, part)), left).toList(),
+        before == null
+            ? List.of()
+            : before.settings().stream()
+                .filter(setting -> DdlText.hasSubject(after, setting))
+                .toList());
+  }
+
+  /** It went with the column, even if the statement made both again. */
+  private static boolean lostAColumn(DefinitionStep step, Part part) {
+    TableDescription before = step.before();
+    return before != null
+        && before.columns().stream()
+            .anyMatch(
+                was ->
+                    part.columns().contains(was.name())
+                        && step.table().columnByNumber(was.number()).isEmpty());
   }
 
   /** Whether a step that came before this closing one has made or changed its columns. */

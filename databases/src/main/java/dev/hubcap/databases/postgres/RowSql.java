@@ -39,14 +39,6 @@ final class RowSql {
     this.columns = table.columnNames().stream().map(ScriptText::name).toList();
   }
 
-  TableVersion table() {
-    return table;
-  }
-
-  String name() {
-    return name;
-  }
-
   /** The column of the table that a statement calls {@code t}. */
   String column(int place) {
     return "t." + columns.get(place);

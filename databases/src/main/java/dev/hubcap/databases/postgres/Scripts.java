@@ -139,7 +139,7 @@ public final class Scripts {
         .replaceAll(match -> Matcher.quoteReplacement(requireNonNull(values.get(match.group(1)))));
   }
 
-  private static String resource(String name) {
+  static String resource(String name) {
     try (InputStream in = requireNonNull(Scripts.class.getResourceAsStream(name + ".sql"))) {
       return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {

@@ -64,7 +64,11 @@ final class TableScript {
       }
     }
     if (!from.schema().equals(to.schema())) {
-      provide(step);
+      add(
+          step,
+          new DdlStatement("CREATE SCHEMA " + Sql.name(to.schema()))
+              .excusing(DdlStatement.EXISTS)
+              .asIncidental());
       alter(step, from, "SET SCHEMA " + Sql.name(to.schema()));
     }
     if (!from.table().equals(to.table())) {
@@ -198,7 +202,7 @@ final class TableScript {
     }
   }
 
-  /** Calls one of the procedures of replay-script.sql. */
+  /** Calls one of the procedures of script-redo.sql. */
   private void help(DefinitionStep step, String procedure, String argument) {
     statements.add(
         new DdlStatement(

@@ -30,11 +30,6 @@ public final class TextSettings {
         .collect(joining("; SET ", "SET ", "; SET search_path = pg_catalog, pg_temp"));
   }
 
-  /** The same for one transaction of a user's session. */
-  static String forTransaction() {
-    return forSession().replace("SET ", "SET LOCAL ");
-  }
-
   /** Clauses for a function, which runs in a user's session. */
   static String forFunction() {
     return SETTINGS.stream().collect(joining("\n  SET ", "\n  SET ", ""));

@@ -27,6 +27,10 @@ public final class ArchiveHistory implements History {
         new ScnRange(list.oldest().name().scns().first(), list.newest().name().scns().last());
   }
 
+  public static boolean hasFiles(Path directory) {
+    return !FileList.of(directory).files().isEmpty();
+  }
+
   public static ArchiveHistory open(Path directory) {
     FileList list = FileList.of(directory);
     if (list.files().isEmpty()) {

@@ -12,13 +12,13 @@ import java.nio.file.Path;
 import java.util.zip.CRC32C;
 
 /** What reading and writing files have in common. */
-final class Disk {
+public final class Disk {
   private static final int BUFFER_BYTES = 256 * 1024;
 
   private Disk() {}
 
   /** The CRC-32C of a file from a position to its end. */
-  static long checksum(FileChannel file, long from) throws IOException {
+  public static long checksum(FileChannel file, long from) throws IOException {
     CRC32C sum = new CRC32C();
     ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
     file.position(from);
@@ -29,7 +29,7 @@ final class Disk {
   }
 
   /** Java's own messages often hold nothing but the path. */
-  static HistoryException failure(String verb, Path path, IOException cause) {
+  public static HistoryException failure(String verb, Path path, IOException cause) {
     String reason = cause.getMessage();
     if (cause instanceof NoSuchFileException) {
       reason = "it does not exist";

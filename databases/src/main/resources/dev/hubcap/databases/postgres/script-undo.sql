@@ -1,0 +1,60 @@
+CREATE OR REPLACE PROCEDURE pg_temp.hubcap_differs(scn bigint, rel regclass, columns text[], expected text[], held text[], wanted text[])
+LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION 'a row of % is no longer as SCN % left it, so nothing was undone', rel, scn
+    USING DETAIL = format('Columns %s: expected %s, found %s.', columns, coalesce(expected::text, 'no row'), coalesce(held::text, 'no row')),
+    HINT = 'Has this undo run already? If not, write it anew: it lists the later transactions, and --cascade undoes them too.';
+END $$;
+
+CREATE TEMP TABLE hubcap_reference (constraint_id oid PRIMARY KEY, query text, orphans bigint) ON COMMIT DROP;
+
+-- With triggers off, so are foreign keys. This counts the orphans of those that the undo could break.
+CREATE OR REPLACE PROCEDURE pg_temp.hubcap_watch(rel regclass, written text[], removed text[]) LANGUAGE plpgsql AS $$
+DECLARE
+  family CONSTANT oid[] := rel::oid || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(rel));
+  insistent text;
+  reference record;
+BEGIN
+  SELECT min(what) INTO insistent FROM (
+    SELECT format('trigger %I', tgname) FROM pg_trigger WHERE tgrelid = rel AND tgenabled IN ('A', 'R') AND NOT tgisinternal
+      AND tgfoid <> 'unique_key_recheck'::regproc AND tgtype & 28 <> 0
+    UNION ALL SELECT format('rule %I', rulename) FROM pg_rewrite WHERE ev_class = rel AND ev_enabled IN ('A', 'R')) found(what);
+  IF insistent IS NOT NULL THEN
+    RAISE EXCEPTION 'the % on % is enabled ALWAYS or REPLICA, so it would act on the undo too. Disable it meanwhile', insistent, rel;
+  END IF;
+  FOR reference IN
+    SELECT k.oid, format('SELECT count(*) FROM %s c WHERE num_nulls(%s) = 0 AND NOT EXISTS (SELECT FROM %s p WHERE %s)',
+      (SELECT CASE relkind WHEN 'r' THEN 'ONLY ' ELSE '' END || oid::regclass FROM pg_class WHERE oid = conrelid),
+      string_agg(format('c.%I', c.attname), ', '),
+      (SELECT CASE relkind WHEN 'r' THEN 'ONLY ' ELSE '' END || oid::regclass FROM pg_class WHERE oid = confrelid),
+      string_agg(format('p.%I OPERATOR(%s.%s) c.%I', p.attname, oprnamespace::regnamespace, oprname, c.attname)
+        || CASE WHEN p.attcollation IN (0, c.attcollation) THEN '' ELSE ' COLLATE ' || p.attcollation::regcollation END, ' AND ')) AS query
+    FROM pg_constraint k CROSS JOIN unnest(conkey, confkey, conpfeqop) pair(child, parent, equality)
+    JOIN pg_attribute c ON c.attrelid = conrelid AND c.attnum = child
+    JOIN pg_attribute p ON p.attrelid = confrelid AND p.attnum = parent
+    JOIN pg_operator o ON o.oid = equality
+    WHERE contype = 'f' AND conparentid = 0 AND k.oid NOT IN (SELECT constraint_id FROM pg_temp.hubcap_reference)
+    GROUP BY k.oid, conrelid, confrelid
+    -- A generated or newer column is in neither list, and may change with any of theirs.
+    HAVING bool_or(conrelid = ANY (family) AND (c.attname = ANY (written) OR written <> '{}' AND (c.attgenerated <> '' OR c.atthasdef))
+      OR confrelid = ANY (family) AND (p.attname = ANY (removed) OR removed <> '{}' AND p.attgenerated <> ''))
+  LOOP
+    EXECUTE format('INSERT INTO pg_temp.hubcap_reference VALUES ($1, $2, (%s))', reference.query) USING reference.oid, reference.query;
+  END LOOP;
+END $$;
+
+CREATE OR REPLACE PROCEDURE pg_temp.hubcap_check_references() LANGUAGE plpgsql AS $$
+DECLARE
+  reference record;
+  now bigint;
+BEGIN
+  FOR reference IN SELECT * FROM pg_temp.hubcap_reference JOIN pg_constraint ON oid = constraint_id LOOP
+    EXECUTE reference.query INTO now;
+    IF now > reference.orphans THEN
+      RAISE EXCEPTION 'the undo would break the foreign key % for % rows of %, so nothing was undone',
+        quote_ident(reference.conname), now - reference.orphans, reference.conrelid::regclass USING ERRCODE = 'foreign_key_violation',
+        HINT = format('Widen the filter to the changes of both %s and %s, or mend those rows first.',
+          reference.conrelid::regclass, reference.confrelid::regclass);
+    END IF;
+  END LOOP;
+END $$;
