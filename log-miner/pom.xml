@@ -23,6 +23,11 @@
       <artifactId>hubcap-databases</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.53.4.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.hubcap</groupId>
       <artifactId>hubcap-schemas</artifactId>
       <version>${project.version}</version>

@@ -103,6 +103,7 @@ class ArchitectureTest {
         .resideOutsideOfPackages(
             "dev.hubcap.databases..",
             "dev.hubcap.connectors.postgres..",
+            "dev.hubcap.miner.query..",
             "dev.hubcap.cli.embedded..",
             "dev.hubcap.cli.demo..")
         .and()

@@ -98,7 +98,19 @@ public record MinedChange(
     return keepingPlaces(place -> kept.test(tables.get(place)));
   }
 
-  /** The same by places in {@link #tables}. */
+  /** A statement on several tables as one change for each. */
+  public List<MinedChange> byTable() {
+    if (tables.size() == 1) {
+      return List.of(this);
+    }
+    return tables.stream()
+        .map(TableVersion::id)
+        .distinct()
+        .map(id -> requireNonNull(keeping(table -> table.id().equals(id))))
+        .toList();
+  }
+
+  /** The same as {@link #keeping}, by places in {@link #tables}. */
   public @Nullable MinedChange keepingPlaces(IntPredicate kept) {
     if (tables.size() == 1) {
       return kept.test(0) ? this : null;

@@ -30,9 +30,14 @@ public record Transaction(
     return instant(commit.timeMicros());
   }
 
-  /** The router's own transactions are in no node's log, so have no id or position to show. */
+  /** Whether the router worked it out, as it does a repair. */
   public boolean isRouters() {
     return origin.equals(RoutedRecord.ROUTER);
+  }
+
+  /** Whether it has an id and a position. The router's sweeps have none, under any name. */
+  public boolean isLogged() {
+    return !isRouters() && commit.position() != 0;
   }
 
   /** The commit record's place in the origin's log, as PostgreSQL writes it. */

@@ -34,6 +34,7 @@ public final class MineCommand implements Callable<Integer> {
     if (replay.isGiven()) {
       return replay.run(this, source, filter);
     }
+    listing.check();
     try (History history = source.open()) {
       return run(history, filter);
     }

@@ -47,7 +47,7 @@ record Header(Manifest manifest, long bytes) {
       writer
           .setMeta(FORMAT_KEY, FORMAT)
           .setMeta(MANIFEST_KEY, json)
-          .setMeta(CHECKSUM_KEY, checksum(json, sync))
+          .setMeta(CHECKSUM_KEY, checksum(OWN_SCHEMA, json, sync))
           .create(Entries.SCHEMA, bytes, sync);
     }
     return bytes.toByteArray();
@@ -71,15 +71,17 @@ record Header(Manifest manifest, long bytes) {
     in.readFixed(sync);
     requireFormat(file, text(meta, FORMAT_KEY));
     byte[] json = meta.get(MANIFEST_KEY);
+    byte[] schema = meta.get(DataFileConstants.SCHEMA);
     if (json == null
-        || !checksum(json, sync).equals(text(meta, CHECKSUM_KEY))
+        || schema == null
+        || !checksum(schema, json, sync).equals(text(meta, CHECKSUM_KEY))
         || !text(meta, DataFileConstants.CODEC).equals(DataFileConstants.DEFLATE_CODEC)) {
       throw ArchiveFile.damaged(file, "its header fails its checksum");
     }
-    if (!Arrays.equals(meta.get(DataFileConstants.SCHEMA), OWN_SCHEMA)
-        && !Entries.canRead(new Schema.Parser().parse(text(meta, DataFileConstants.SCHEMA)))) {
+    if (!Arrays.equals(schema, OWN_SCHEMA)
+        && !Entries.canRead(new Schema.Parser().parse(new String(schema, UTF_8)))) {
       throw new HistoryException(
-          "%s has records of an unknown form. If a newer release wrote it, upgrade Hubcap; if not, it is damaged."
+          "%s has records of a form that this release does not know. Upgrade Hubcap."
               .formatted(file));
     }
     return new Header(Manifest.fromJson(json), channel.position());
@@ -110,10 +112,9 @@ record Header(Manifest manifest, long bytes) {
     return new String(meta.getOrDefault(key, new byte[0]), UTF_8);
   }
 
-  private static String checksum(byte[] json, byte[] sync) {
+  private static String checksum(byte[]... parts) {
     CRC32C sum = new CRC32C();
-    sum.update(json);
-    sum.update(sync);
+    Arrays.stream(parts).forEach(sum::update);
     return Long.toHexString(sum.getValue());
   }
 }

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.miner.MinedChange;
 import dev.hubcap.miner.Renames;
+import dev.hubcap.schemas.Equality;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.RowKeys;
 import dev.hubcap.schemas.TableVersion;
+import dev.hubcap.schemas.records.Change;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -36,9 +38,13 @@ final class KeyMatch {
 
   /** A change of key is a change of both rows. */
   boolean matches(MinedChange change) {
-    Row after = change.after();
-    return wanted.contains(keys.identity(requireNonNull(change.key())))
-        || (after != null && wanted.contains(keys.identity(keys.keyOf(after))));
+    return change.change() instanceof Change.RowChange row
+        ? hasKey(row.before()) || hasKey(row.after())
+        : wanted.contains(keys.identity(requireNonNull(change.key())));
+  }
+
+  private boolean hasKey(@Nullable Row row) {
+    return row != null && wanted.contains(keys.identity(keys.keyOf(row)));
   }
 
   private static Optional<Row> parse(String text, TableVersion table, Renames renames) {
@@ -58,7 +64,10 @@ final class KeyMatch {
         return Optional.empty();
       }
       String value = column < 0 ? part : part.substring(equals + 1);
-      values[index] = ValueKind.asPrinted(value, table.columns().get(places[index]).type());
+      TableVersion.Column keyColumn = table.columns().get(places[index]);
+      // A domain's name does not show that it is numeric.
+      String type = keyColumn.equality() == Equality.NUMBER ? "numeric" : keyColumn.type();
+      values[index] = ValueKind.asPrinted(value, type);
       if (values[index] == null) {
         return Optional.empty();
       }

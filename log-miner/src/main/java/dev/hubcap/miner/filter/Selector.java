@@ -4,19 +4,23 @@ import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.miner.BadRequestException;
 import dev.hubcap.miner.MinedChange;
+import dev.hubcap.miner.Operation;
 import dev.hubcap.miner.Renames;
 import dev.hubcap.miner.Transaction;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A filter at work. It looks at each table version once. */
@@ -29,6 +33,8 @@ public final class Selector {
   private final List<Pattern> tables;
   private final Map<TableVersion, Plan> plans = new HashMap<>();
   private final Map<Integer, Plan> plansById = new HashMap<>();
+  private final Set<String> originsMet = new HashSet<>();
+  private boolean metUser;
 
   /**
    * How a table version is searched.
@@ -36,7 +42,8 @@ public final class Selector {
    * @param key null if no key that was asked for could be one of this table's
    * @param where null if the table lacks a column of the condition
    */
-  private record Plan(boolean named, @Nullable KeyMatch key, @Nullable RowTest where) {}
+  private record Plan(
+      TableVersion table, boolean named, @Nullable KeyMatch key, @Nullable RowTest where) {}
 
   Selector(Filter filter, Renames renames) {
     this.filter = filter;
@@ -51,6 +58,10 @@ public final class Selector {
     if (!filter.span().contains(transaction)) {
       return null;
     }
+    if (!filter.origins().isEmpty()) {
+      originsMet.add(transaction.origin());
+    }
+    metUser |= change.user() != null && change.operation() != Operation.DDL;
     MinedChange part =
         change.change() instanceof Change.Truncate || change.change() instanceof Change.Ddl
             ? change.keepingPlaces(place -> selectsStatement(change, place))
@@ -60,7 +71,7 @@ public final class Selector {
             && allows(filter.origins(), transaction.origin())
             && allows(filter.users(), change.user())
             && (filter.transactionIds().isEmpty()
-                || (!transaction.isRouters()
+                || (transaction.isLogged()
                     && filter.transactionIds().contains(transaction.commit().transactionId())))
         ? part
         : null;
@@ -108,10 +119,11 @@ public final class Selector {
 
   private Plan newPlan(TableVersion table) {
     if (renames.namesOf(table).stream().noneMatch(this::matches)) {
-      return new Plan(false, null, null);
+      return new Plan(table, false, null, null);
     }
     Condition where = filter.where();
     return new Plan(
+        table,
         true,
         KeyMatch.of(filter.keys(), table, renames),
         where == null ? null : where.bind(table, renames));
@@ -144,29 +156,41 @@ public final class Selector {
   }
 
   Optional<String> hint() {
-    if (plans.isEmpty() || plans.values().stream().anyMatch(Plan::named)) {
+    if (!originsMet.isEmpty() && Collections.disjoint(originsMet, filter.origins())) {
+      return Optional.of(
+          "No change in this range has that origin. These have changes: "
+              + few(originsMet.stream()));
+    }
+    if (!filter.users().isEmpty() && !metUser && !plans.isEmpty()) {
+      return Optional.of(
+          "No row in this range has its user on record. See replicate.record-user in docs/users.md.");
+    }
+    if (plansById.isEmpty() || plansById.values().stream().anyMatch(Plan::named)) {
       return misfit();
     }
-    List<String> met =
-        plans.keySet().stream().map(table -> table.name().toString()).distinct().sorted().toList();
     return Optional.of(
-        "No table of that exact name has changes in this range. These have: %s%s."
-            .formatted(
-                met.stream().limit(FEW_NAMES).collect(joining(", ")),
-                met.size() > FEW_NAMES ? " and " + (met.size() - FEW_NAMES) + " more" : ""));
+        "No table of that exact name has changed rows in this range. A partition goes by its own name. These have: "
+            + few(plansById.values().stream().map(plan -> plan.table().name().toString())));
+  }
+
+  private static String few(Stream<String> names) {
+    List<String> all = names.distinct().sorted().toList();
+    return all.stream().limit(FEW_NAMES).collect(joining(", "))
+        + (all.size() > FEW_NAMES ? " and " + (all.size() - FEW_NAMES) + " more." : ".");
   }
 
   private Optional<String> misfit() {
     if (plans.values().stream().anyMatch(this::fits)) {
       return Optional.empty();
     }
-    return plans.entrySet().stream()
-        .filter(met -> met.getValue().named() && !met.getKey().columns().isEmpty())
-        .min(Comparator.comparing(met -> met.getKey().name().toString()))
-        .map(met -> misfit(met.getKey(), met.getValue()));
+    return plans.values().stream()
+        .filter(plan -> plan.named() && !plan.table().columns().isEmpty())
+        .min(Comparator.comparing(plan -> plan.table().name().toString()))
+        .map(this::misfit);
   }
 
-  private String misfit(TableVersion table, Plan plan) {
+  private String misfit(Plan plan) {
+    TableVersion table = plan.table();
     if (filter.where() != null && plan.where() == null) {
       return "--where names a column that %s does not have in this range. It has %s."
           .formatted(table.name(), String.join(", ", table.columnNames()));

@@ -10,6 +10,8 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ public enum ValueKind {
   CASELESS,
   TEXT;
 
+  private static final Map<String, ValueKind> BY_TYPE = new ConcurrentHashMap<>();
   private static final Pattern TIMESTAMP =
       Pattern.compile(
           "(\\d{4,7})-(\\d\\d)-(\\d\\d)(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?))? ?(Z|[+-]\\d\\d(?::?\\d\\d)?)?( BC)?");
@@ -48,6 +51,10 @@ public enum ValueKind {
   }
 
   public static ValueKind of(String type) {
+    return BY_TYPE.computeIfAbsent(type, ValueKind::classify);
+  }
+
+  private static ValueKind classify(String type) {
     return switch (type.replaceFirst("\\(.*?\\)", "").replaceFirst("^.*\\.", "")) {
       case "smallint", "integer", "bigint", "numeric", "real", "double precision", "oid" -> NUMBER;
       case "boolean" -> BOOLEAN;

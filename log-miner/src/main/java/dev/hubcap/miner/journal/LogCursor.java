@@ -12,6 +12,7 @@ import dev.hubcap.schemas.UnreadableRecordException;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.ChangeReader;
 import dev.hubcap.schemas.records.Chunk;
+import dev.hubcap.schemas.records.Commit;
 import dev.hubcap.schemas.records.RoutedChunk;
 import dev.hubcap.schemas.records.RoutedRecord;
 import java.util.ArrayList;
@@ -85,12 +86,15 @@ final class LogCursor {
     if (!span.contains(openScn, chunk.commit().timeMicros())) {
       return List.of();
     }
+    // The user goes with each change, since a transaction's first chunks may not know it yet.
+    Commit logged = chunk.commit();
+    Commit commit = new Commit(logged.position(), logged.transactionId(), logged.timeMicros());
     Transaction transaction =
-        new Transaction(openScn, from.origin(), from.tag(), chunk.userTag(), chunk.commit());
+        new Transaction(openScn, from.origin(), from.tag(), chunk.userTag(), commit);
     try {
       List<MinedChange> changes = new ArrayList<>();
       for (Change change : reader.read(chunk)) {
-        changes.add(MinedChange.of(transaction, null, change, dictionary));
+        changes.add(MinedChange.of(transaction, logged.user(), change, dictionary));
       }
       return changes;
     } catch (UnreadableRecordException e) {

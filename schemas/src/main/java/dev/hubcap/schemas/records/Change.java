@@ -2,6 +2,7 @@ package dev.hubcap.schemas.records;
 
 import dev.hubcap.schemas.Row;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,5 +137,13 @@ public sealed interface Change {
       @Nullable String rival,
       @Nullable Row existing,
       @Nullable Row result)
-      implements Change {}
+      implements Change {
+    /** Where both sides wrote the same, nothing had to change, so the existing row was kept. */
+    public String outcome() {
+      if (Objects.equals(result, existing)) {
+        return "existing kept";
+      }
+      return Objects.equals(result, incoming) ? "incoming won" : "merged";
+    }
+  }
 }
