@@ -70,6 +70,8 @@ class BaselineIT {
       mine(cluster, "--dir", dir, "--redo", "--apply", whole.url())
           .failed(1, "has rows already", "Nothing has been applied");
 
+      mine(cluster, "--dir", dir, "--redo", "--apply", part.url(), "--table", "event")
+          .failed(1, "without its partition");
       part.node().execute("CREATE TABLE load_bag (writer int, n bigint, loaded timestamptz)");
       mine(
               cluster,

@@ -22,8 +22,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code mine --redo}, from the live journal into a database that has no Hubcap. */
 class RedoIT {
@@ -39,8 +40,27 @@ class RedoIT {
     plain.close();
   }
 
+  static Stream<String> cases() {
+    return Boolean.getBoolean("slow")
+        ? Stream.of(
+            "partitions",
+            "create",
+            "columns",
+            "renames",
+            "retype",
+            "keys",
+            "names",
+            "nested",
+            "types",
+            "14-unique-swap",
+            "18-triggers-once",
+            "22-volatile-defaults",
+            "26-rows-over-1mb")
+        : Stream.of("partitions", "22-volatile-defaults");
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"renames", "retype"})
+  @MethodSource("cases")
   void aScriptRebuildsDefinitionsAndRows(String name) {
     SqlCase sample = SqlCase.named(name).again("redo");
     sample.runOn(hub);
@@ -53,6 +73,7 @@ class RedoIT {
   }
 
   @Test
+  @EnabledIfSystemProperty(named = "slow", matches = "true")
   void aJobFollowsEveryKindOfObject() {
     ObjectScripts.createRoles(cluster);
     try {

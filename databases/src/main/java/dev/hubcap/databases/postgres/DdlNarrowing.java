@@ -2,6 +2,7 @@ package dev.hubcap.databases.postgres;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.hubcap.databases.NodeException;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
@@ -31,11 +32,23 @@ final class DdlNarrowing {
           .filter(unused -> fits(Json.read(step.description(), ObjectStep.class)));
     }
     DefinitionStep whole = Json.read(step.description(), DefinitionStep.class);
+    requirePartitions(whole.table());
     return Optional.of(whole)
         .filter(unused -> ids.contains(whole.table().id()))
         .map(
             kept ->
                 new Change.DdlStep(step.table(), step.drops(), Json.write(kept.map(this::alone))));
+  }
+
+  /** A filter goes by the tables that hold rows, so a parent alone would come out empty. */
+  private void requirePartitions(TableDescription table) {
+    if (table.partitionBound() != null
+        && names.containsAll(table.parents())
+        && !ids.contains(table.id())) {
+      throw NodeException.refused(
+          "The filter takes table %s without its partition %s. Give --table a pattern for all its partitions, or name some and not the parent."
+              .formatted(table.parents().get(0), table.tableName()));
+    }
   }
 
   private boolean fits(ObjectStep step) {

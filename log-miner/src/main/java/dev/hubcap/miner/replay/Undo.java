@@ -108,6 +108,9 @@ public final class Undo implements AutoCloseable {
   public void write(Consumer<String> out) {
     out.accept(sql.openScript());
     report(Notes.MOST).forEach(line -> out.accept(sql.comment(line)));
+    if (changes == 0 && isComplete()) {
+      return;
+    }
     out.accept(
         sql.comment("Run it with psql on one node, as a superuser.") + "\n" + sql.openUndo());
     scan.irreversible
