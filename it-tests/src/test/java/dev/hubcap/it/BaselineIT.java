@@ -48,7 +48,7 @@ class BaselineIT {
         Load.tables("load"),
         "CREATE TABLE hot (id int PRIMARY KEY, writer text, n int); INSERT INTO hot SELECT generate_series(1, 9), 'none', 0",
         "CREATE TABLE note (id int PRIMARY KEY, hot int REFERENCES hot); INSERT INTO note VALUES (1, 1), (2, 2)");
-    cluster.start();
+    cluster.settings("replicate: { record-user: [public.note], ddl-from: [hub] }").start();
   }
 
   @AfterAll
@@ -185,6 +185,20 @@ class BaselineIT {
       assertThat(mine(cluster, "--dir", dir, "--redo").failed(1, file.toString(), "damaged").out())
           .isEmpty();
     }
+  }
+
+  /** It is here for this deployment's settings. */
+  @Test
+  void anUndoRunsWhereTheUserIsRecordedAndDdlIsNotAllowed() {
+    long mistake = Replays.nextScn(cluster);
+    hub.execute("DELETE FROM note WHERE id = 1");
+    cluster.settle();
+
+    psql(cluster.get("s1"), mine(cluster, "--undo", "--scn", mistake).succeeded().out())
+        .succeeded();
+
+    cluster.settle();
+    assertThat(hub.rows("note")).contains("(1,1)");
   }
 
   /** Returns its SCN. */

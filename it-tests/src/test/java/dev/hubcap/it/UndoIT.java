@@ -44,6 +44,9 @@ class UndoIT {
                 .out())
         .failed(3, "would break the foreign key");
     String script = undo("--scn", mistake).succeeded().out();
+    s1.executeLocally("ALTER TABLE undo_fk.parent ENABLE ALWAYS TRIGGER note");
+    psql(s1, script).failed(3, "the trigger note on undo_fk.parent is enabled ALWAYS");
+    s1.executeLocally("ALTER TABLE undo_fk.parent ENABLE TRIGGER note");
     psql(s1, script).succeeded();
 
     cluster.assertEverywhere("undo_fk.parent", "(-1,-2)", "(-2,-4)");

@@ -17,7 +17,8 @@ DECLARE
 BEGIN
   SELECT min(what) INTO insistent FROM (
     SELECT format('trigger %I', tgname) FROM pg_trigger WHERE tgrelid = rel AND tgenabled IN ('A', 'R') AND NOT tgisinternal
-      AND tgfoid <> 'unique_key_recheck'::regproc AND tgtype & 28 <> 0
+      AND tgtype & 28 <> 0 -- On insert, update or delete. Hubcap's own only note the user.
+      AND NOT starts_with(tgfoid::regproc::text, 'hubcap.')
     UNION ALL SELECT format('rule %I', rulename) FROM pg_rewrite WHERE ev_class = rel AND ev_enabled IN ('A', 'R')) found(what);
   IF insistent IS NOT NULL THEN
     RAISE EXCEPTION 'the % on % is enabled ALWAYS or REPLICA, so it would act on the undo too. Disable it meanwhile', insistent, rel;
