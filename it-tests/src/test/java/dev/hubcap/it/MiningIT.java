@@ -206,7 +206,7 @@ class MiningIT {
     assertThat(alone.out())
         .contains("COMMIT_TIME", "  redo: INSERT", "  undo: DELETE")
         .doesNotContain("\033");
-    assertThat(alone.err()).contains("The history holds SCN 1 to");
+    assertThat(alone.err()).contains("The history holds SCN 1 to", "with commits up to 2");
   }
 
   /** Asks the journal and the archive, which must agree. */

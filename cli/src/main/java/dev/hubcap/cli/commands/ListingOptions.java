@@ -7,6 +7,7 @@ import dev.hubcap.cli.pipeline.CommandException;
 import dev.hubcap.databases.ChangeSql;
 import dev.hubcap.databases.postgres.PostgresChangeSql;
 import dev.hubcap.miner.History;
+import dev.hubcap.miner.archive.ArchiveHistory;
 import dev.hubcap.miner.filter.Filter;
 import dev.hubcap.miner.filter.Search;
 import dev.hubcap.miner.query.Query;
@@ -18,8 +19,10 @@ import dev.hubcap.miner.report.Summary;
 import dev.hubcap.miner.report.SummaryReport;
 import java.io.PrintWriter;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -27,6 +30,8 @@ import picocli.CommandLine.Option;
 /** The options that say how the changes found are shown. */
 final class ListingOptions {
   private static final int ROWS_BETWEEN_CHECKS = 512;
+  private static final DateTimeFormatter SECOND =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ssxxx", Locale.ROOT);
 
   @Option(
       names = "--format",
@@ -110,8 +115,14 @@ final class ListingOptions {
             "The output is cut short: its pipe was closed, or its disk is full.");
       }
       search.hint().map(Text::printable).ifPresent(err::println);
-      err.println(count() + "The history holds " + history.held() + ".");
+      err.println(count() + "The history holds " + history.held() + end(history, zone) + ".");
     }
+  }
+
+  private static String end(History history, ZoneId zone) {
+    return history instanceof ArchiveHistory archive
+        ? ", with commits up to " + SECOND.format(archive.latestCommit().atZone(zone))
+        : "";
   }
 
   private String count() {

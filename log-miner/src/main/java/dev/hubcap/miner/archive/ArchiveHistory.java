@@ -9,6 +9,7 @@ import dev.hubcap.miner.Renames;
 import dev.hubcap.miner.ScnRange;
 import dev.hubcap.miner.Span;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -48,6 +49,12 @@ public final class ArchiveHistory implements History {
   @Override
   public ScnRange held() {
     return held;
+  }
+
+  /** To the second. It shows how stale the archive is, which its SCNs do not. */
+  public Instant latestCommit() {
+    return Instant.ofEpochSecond(
+        list.files().stream().mapToLong(file -> file.name().latestSecond()).max().orElseThrow());
   }
 
   @Override

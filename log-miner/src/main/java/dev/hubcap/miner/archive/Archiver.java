@@ -102,7 +102,7 @@ public final class Archiver implements AutoCloseable {
           ScnRange scns =
               new ScnRange(from.nextScn(), next == null ? source.held().last() : next.scn() - 1);
           Path path = file.publish(scns, from).path();
-          from = from.past(scns, file.latestMicros());
+          from = from.past(scns, file.latestMicros(), file.last());
           lineage = from;
           listener.accept(new Written(path, scns, file.changes(), Files.size(path)));
         }
@@ -148,6 +148,11 @@ public final class Archiver implements AutoCloseable {
       throw new HistoryException(
           "%s reaches SCN %d, and the journal only SCN %d, as after a restore of Kafka's data. Archive to a new directory."
               .formatted(directory, from.nextScn() - 1, held.last()));
+    }
+    if (!from.agreesWith(source)) {
+      throw new HistoryException(
+          "%s and the journal have different transactions up to SCN %d, as after a restore of Kafka's data. Archive to a new directory."
+              .formatted(directory, from.nextScn() - 1));
     }
   }
 

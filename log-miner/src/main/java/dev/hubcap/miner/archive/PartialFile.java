@@ -2,6 +2,7 @@ package dev.hubcap.miner.archive;
 
 import dev.hubcap.miner.MinedChange;
 import dev.hubcap.miner.ScnRange;
+import dev.hubcap.miner.Transaction;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileWriter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file that is being written. Its header tells of all its blocks, so those come first, in a
@@ -33,6 +35,7 @@ final class PartialFile implements AutoCloseable {
   private final DataFileWriter<MinedChange> writer = Header.newWriter();
   private final long bodyStart;
   private final Map<Integer, TableVersion> dictionary = new TreeMap<>();
+  private @Nullable Transaction last;
   private long changes;
   private long earliestMicros = Long.MAX_VALUE;
   private long latestMicros = Long.MIN_VALUE;
@@ -69,11 +72,16 @@ final class PartialFile implements AutoCloseable {
     long time = change.transaction().commit().timeMicros();
     earliestMicros = Math.min(earliestMicros, time);
     latestMicros = Math.max(latestMicros, time);
+    last = change.transaction();
     changes++;
   }
 
   long changes() {
     return changes;
+  }
+
+  @Nullable Transaction last() {
+    return last;
   }
 
   long latestMicros() {

@@ -38,6 +38,10 @@ final class Binding {
 
   RowTest compare(Operand left, Operand right, IntPredicate order) {
     ValueKind kind = kindOf(left, right);
+    if (kind == ValueKind.TEXT && order.test(-1) != order.test(1)) {
+      requireOrder(left);
+      requireOrder(right);
+    }
     Source<ValueKind.Value> one = value(left, kind);
     Source<ValueKind.Value> other = value(right, kind);
     return (row, before, after) -> {
@@ -47,6 +51,16 @@ final class Binding {
           ? null
           : (Boolean) order.test(first.compareTo(second));
     };
+  }
+
+  /** As text, 9 days would be longer than 10. */
+  private void requireOrder(Operand operand) {
+    String type = typeOf(operand);
+    if (!ValueKind.sortsAsText(type)) {
+      fault =
+          "--where: the order of type %s, in %s, is not known here. Use =, IN or LIKE, a bare number if it is numeric, or --query."
+              .formatted(type, table.name());
+    }
   }
 
   RowTest isNull(Operand operand) {
@@ -63,7 +77,12 @@ final class Binding {
     };
   }
 
-  RowTest like(Operand operand, Pattern pattern) {
+  RowTest like(Operand operand, String regex, boolean ignoresCase) {
+    boolean caseless = ignoresCase || ValueKind.of(typeOf(operand)) == ValueKind.CASELESS;
+    Pattern pattern =
+        Pattern.compile(
+            regex,
+            Pattern.DOTALL | (caseless ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0));
     Source<String> source = text(operand);
     return (row, before, after) -> {
       String text = source.of(row, before, after);
@@ -74,14 +93,16 @@ final class Binding {
   /** A domain's base type is not on record, so a bare number says that it is numeric. */
   private ValueKind kindOf(Operand left, Operand right) {
     return Stream.of(left, right)
-        .map(
-            side ->
-                side instanceof Operand.Column column && place(column) >= 0
-                    ? ValueKind.of(table.columns().get(place(column)).type())
-                    : ValueKind.TEXT)
+        .map(side -> ValueKind.of(typeOf(side)))
         .filter(kind -> kind != ValueKind.TEXT)
         .findFirst()
         .orElse(isNumber(left) || isNumber(right) ? ValueKind.NUMBER : ValueKind.TEXT);
+  }
+
+  private String typeOf(Operand operand) {
+    return operand instanceof Operand.Column column && place(column) >= 0
+        ? table.columns().get(place(column)).type()
+        : "text";
   }
 
   private static boolean isNumber(Operand operand) {
@@ -117,7 +138,7 @@ final class Binding {
   }
 
   private static String word(ValueKind kind) {
-    return kind.name().toLowerCase(Locale.ROOT);
+    return kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
   private Source<String> text(Operand operand) {

@@ -104,9 +104,9 @@ public final class Condition {
       Part high = comparison(left, operand(), order -> order <= 0);
       return combined(List.of(low, high), false).negatedIf(negated);
     } else if (tokens.take("LIKE")) {
-      return like(left, 0).negatedIf(negated);
+      return like(left, false).negatedIf(negated);
     } else if (tokens.take("ILIKE")) {
-      return like(left, Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE).negatedIf(negated);
+      return like(left, true).negatedIf(negated);
     } else if (negated) {
       throw tokens.expected("IN, BETWEEN or LIKE");
     }
@@ -127,7 +127,7 @@ public final class Condition {
     return differs.negatedIf(!distinct);
   }
 
-  private Part like(Operand left, int flags) {
+  private Part like(Operand left, boolean ignoresCase) {
     String like = tokens.take(Tokens.Kind.STRING);
     if (like == null) {
       throw tokens.expected("a pattern in single quotes");
@@ -142,8 +142,7 @@ public final class Condition {
                         : piece.group().equals("_")
                             ? "."
                             : Matcher.quoteReplacement(Pattern.quote(piece.group(1))));
-    Pattern pattern = Pattern.compile(regex, flags | Pattern.DOTALL);
-    return table -> table.like(left, pattern);
+    return table -> table.like(left, regex, ignoresCase);
   }
 
   private Operand operand() {

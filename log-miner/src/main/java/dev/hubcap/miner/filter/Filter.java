@@ -3,6 +3,7 @@ package dev.hubcap.miner.filter;
 import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.miner.History;
+import dev.hubcap.miner.HistoryException;
 import dev.hubcap.miner.Operation;
 import dev.hubcap.miner.Renames;
 import dev.hubcap.miner.Span;
@@ -47,6 +48,13 @@ public record Filter(
   }
 
   public Search search(History history) {
+    // One past the end is how a script asks for what is new. Further on is a slip, such as
+    // 20260301.
+    if (span.firstScn() > history.held().last() + 1 && span.lastScn() == Long.MAX_VALUE) {
+      throw new HistoryException(
+          "The history ends at SCN %d, before SCN %d. A number is an SCN; a day reads 2026-03-01."
+              .formatted(history.held().last(), span.firstScn()));
+    }
     Selector selector = selector(history);
     return new Search(history.read(span), selector);
   }

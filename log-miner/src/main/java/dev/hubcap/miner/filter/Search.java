@@ -27,7 +27,7 @@ public final class Search implements ChangeStream {
     return null;
   }
 
-  /** Why a search may have found nothing. */
+  /** Why a search may have found less than was meant. */
   public Optional<String> hint() {
     return selector.hint();
   }

@@ -1,55 +1,40 @@
 package dev.hubcap.miner.filter;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import dev.hubcap.miner.BadRequestException;
 import dev.hubcap.miner.MinedChange;
-import dev.hubcap.miner.Operation;
 import dev.hubcap.miner.Renames;
 import dev.hubcap.miner.Transaction;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A filter at work. It looks at each table version once. */
 public final class Selector {
-  private static final int FEW_NAMES = 8;
 
   private final Filter filter;
   private final Renames renames;
   private final List<Pattern> schemas;
-  private final List<Pattern> tables;
+  private final Map<String, Pattern> tables = new HashMap<>();
   private final Map<TableVersion, Plan> plans = new HashMap<>();
   private final Map<Integer, Plan> plansById = new HashMap<>();
-  private final Set<String> originsMet = new HashSet<>();
-  private boolean metUser;
-
-  /**
-   * How a table version is searched.
-   *
-   * @param key null if no key that was asked for could be one of this table's
-   * @param where null if the table lacks a column of the condition
-   */
-  private record Plan(
-      TableVersion table, boolean named, @Nullable KeyMatch key, @Nullable RowTest where) {}
+  private final Hints hints;
 
   Selector(Filter filter, Renames renames) {
     this.filter = filter;
     this.renames = renames;
     this.schemas = filter.schemas().stream().map(Selector::pattern).toList();
-    this.tables = filter.tables().stream().map(Selector::pattern).toList();
+    filter.tables().forEach(table -> tables.put(table, pattern(table)));
+    this.hints = new Hints(filter, plans.values(), plansById.values());
   }
 
   /** The change, or the part of a statement that concerns the filter's tables; or else null. */
@@ -58,23 +43,21 @@ public final class Selector {
     if (!filter.span().contains(transaction)) {
       return null;
     }
-    if (!filter.origins().isEmpty()) {
-      originsMet.add(transaction.origin());
-    }
-    metUser |= change.user() != null && change.operation() != Operation.DDL;
+    hints.noteInRange(change);
     MinedChange part =
         change.change() instanceof Change.Truncate || change.change() instanceof Change.Ddl
             ? change.keepingPlaces(place -> selectsStatement(change, place))
             : selectsRow(change) ? change : null;
-    return part != null
-            && allows(filter.operations(), change.operation())
-            && allows(filter.origins(), transaction.origin())
-            && allows(filter.users(), change.user())
-            && (filter.transactionIds().isEmpty()
-                || (transaction.isLogged()
-                    && filter.transactionIds().contains(transaction.commit().transactionId())))
-        ? part
-        : null;
+    if (part == null
+        || !allows(filter.operations(), change.operation())
+        || !allows(filter.origins(), transaction.origin())
+        || !allows(
+            filter.transactionIds(),
+            transaction.isLogged() ? transaction.commit().transactionId() : null)) {
+      return null;
+    }
+    hints.noteUser(change);
+    return allows(filter.users(), change.user()) ? part : null;
   }
 
   /** Whether the filter's schemas and tables take in this one, under any name that it has had. */
@@ -88,7 +71,7 @@ public final class Selector {
     if (filter.keys().isEmpty() && filter.where() == null) {
       return plan.named();
     }
-    return fits(plan)
+    return plan.fits(filter)
         && !(change.change() instanceof Change.Ddl ddl && !ddl.steps().get(place).drops());
   }
 
@@ -97,7 +80,7 @@ public final class Selector {
         change.change() instanceof Change.RowChange row
             ? plansById.computeIfAbsent(row.table(), id -> plan(change.table()))
             : plan(change.table());
-    if (!fits(plan) || (plan.key() != null && !plan.key().matches(change))) {
+    if (!plan.fits(filter) || (plan.key() != null && !hasKey(plan.key(), change))) {
       return false;
     }
     RowTest where = plan.where();
@@ -107,10 +90,10 @@ public final class Selector {
             && where.holds(conflict.before(), conflict.incoming()));
   }
 
-  private boolean fits(Plan plan) {
-    return plan.named()
-        && (filter.keys().isEmpty() || plan.key() != null)
-        && (filter.where() == null || plan.where() != null);
+  private boolean hasKey(KeyMatch key, MinedChange change) {
+    boolean matches = key.matches(change);
+    hints.noteKey(change, matches);
+    return matches;
   }
 
   private Plan plan(TableVersion table) {
@@ -118,36 +101,38 @@ public final class Selector {
   }
 
   private Plan newPlan(TableVersion table) {
-    if (renames.namesOf(table).stream().noneMatch(this::matches)) {
-      return new Plan(table, false, null, null);
+    List<TableName> names =
+        renames.namesOf(table).stream()
+            .filter(name -> schemas.isEmpty() || anyMatches(schemas, name.schema()))
+            .toList();
+    List<String> namedBy =
+        filter.tables().stream()
+            .filter(glob -> names.stream().anyMatch(name -> matches(glob, name)))
+            .toList();
+    if (tables.isEmpty() ? names.isEmpty() : namedBy.isEmpty()) {
+      return new Plan(table, false, namedBy, null, null);
     }
     Condition where = filter.where();
     return new Plan(
         table,
         true,
+        namedBy,
         KeyMatch.of(filter.keys(), table, renames),
         where == null ? null : where.bind(table, renames));
   }
 
-  private boolean matches(TableName name) {
-    return (schemas.isEmpty() || anyMatches(schemas, name.schema()))
-        && (tables.isEmpty()
-            || anyMatches(tables, name.table())
-            || anyMatches(qualified(), name.toString()));
-  }
-
-  /** Or {@code sales*} would take in every table of a schema of that name. */
-  private List<Pattern> qualified() {
-    return filter.tables().stream()
-        .filter(table -> table.contains("."))
-        .map(Selector::pattern)
-        .toList();
+  /** The schema counts only after a dot, or {@code sales*} would take in a whole schema. */
+  private boolean matches(String glob, TableName name) {
+    Pattern pattern = requireNonNull(tables.get(glob));
+    return pattern.matcher(name.table()).matches()
+        || (glob.contains(".") && pattern.matcher(name.toString()).matches());
   }
 
   /** After a pass: refuses a key or a condition that fitted none of the tables that were named. */
   public void requireFit() {
     if (!tables.isEmpty()) {
-      misfit()
+      hints
+          .misfit()
           .ifPresent(
               message -> {
                 throw new BadRequestException(message);
@@ -155,50 +140,9 @@ public final class Selector {
     }
   }
 
-  Optional<String> hint() {
-    if (!originsMet.isEmpty() && Collections.disjoint(originsMet, filter.origins())) {
-      return Optional.of(
-          "No change in this range has that origin. These have changes: "
-              + few(originsMet.stream()));
-    }
-    if (!filter.users().isEmpty() && !metUser && !plans.isEmpty()) {
-      return Optional.of(
-          "No row in this range has its user on record. See replicate.record-user in docs/users.md.");
-    }
-    if (plansById.isEmpty() || plansById.values().stream().anyMatch(Plan::named)) {
-      return misfit();
-    }
-    return Optional.of(
-        "No table of that exact name has changed rows in this range. A partition goes by its own name. These have: "
-            + few(plansById.values().stream().map(plan -> plan.table().name().toString())));
-  }
-
-  private static String few(Stream<String> names) {
-    List<String> all = names.distinct().sorted().toList();
-    return all.stream().limit(FEW_NAMES).collect(joining(", "))
-        + (all.size() > FEW_NAMES ? " and " + (all.size() - FEW_NAMES) + " more." : ".");
-  }
-
-  private Optional<String> misfit() {
-    if (plans.values().stream().anyMatch(this::fits)) {
-      return Optional.empty();
-    }
-    return plans.values().stream()
-        .filter(plan -> plan.named() && !plan.table().columns().isEmpty())
-        .min(Comparator.comparing(plan -> plan.table().name().toString()))
-        .map(this::misfit);
-  }
-
-  private String misfit(Plan plan) {
-    TableVersion table = plan.table();
-    if (filter.where() != null && plan.where() == null) {
-      return "--where names a column that %s does not have in this range. It has %s."
-          .formatted(table.name(), String.join(", ", table.columnNames()));
-    }
-    return table.isBag()
-        ? "--key: %s has no key. Use --where.".formatted(table.name())
-        : "--key: the key of %s is (%s). Give one value for each column, with commas between."
-            .formatted(table.name(), String.join(", ", table.key()));
+  /** A line for each thing that the search has left out unjudged, or that may be a slip. */
+  public Optional<String> hint() {
+    return Optional.of(String.join("\n", hints.all())).filter(lines -> !lines.isEmpty());
   }
 
   private static <T> boolean allows(Set<T> wanted, @Nullable T value) {

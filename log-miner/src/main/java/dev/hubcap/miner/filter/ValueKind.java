@@ -11,6 +11,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,6 +22,7 @@ public enum ValueKind {
   NUMBER,
   BOOLEAN,
   TIME,
+  TIME_OF_DAY,
   /** Trailing spaces do not count. */
   PADDED,
   CASELESS,
@@ -30,6 +32,8 @@ public enum ValueKind {
   private static final Pattern TIMESTAMP =
       Pattern.compile(
           "(\\d{4,7})-(\\d\\d)-(\\d\\d)(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?))? ?(Z|[+-]\\d\\d(?::?\\d\\d)?)?( BC)?");
+  private static final Pattern CLOCK =
+      Pattern.compile("(\\d\\d?):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d+)?))?");
   private static final DateTimeFormatter PRINTED =
       new DateTimeFormatterBuilder()
           .appendPattern("uuuu-MM-dd HH:mm:ss")
@@ -54,11 +58,21 @@ public enum ValueKind {
     return BY_TYPE.computeIfAbsent(type, ValueKind::classify);
   }
 
+  /** Whether the type's values are in the order of their text, as intervals and enums are not. */
+  static boolean sortsAsText(String type) {
+    return Set.of("text", "character varying", "name", "bytea").contains(bare(type));
+  }
+
+  private static String bare(String type) {
+    return type.replaceFirst("\\(.*?\\)", "").replaceFirst("^.*\\.", "");
+  }
+
   private static ValueKind classify(String type) {
-    return switch (type.replaceFirst("\\(.*?\\)", "").replaceFirst("^.*\\.", "")) {
+    return switch (bare(type)) {
       case "smallint", "integer", "bigint", "numeric", "real", "double precision", "oid" -> NUMBER;
       case "boolean" -> BOOLEAN;
       case "date", "timestamp without time zone", "timestamp with time zone" -> TIME;
+      case "time without time zone" -> TIME_OF_DAY;
       case "character", "bpchar" -> PADDED;
       case "uuid", "citext" -> CASELESS;
       default -> TEXT;
@@ -99,10 +113,22 @@ public enum ValueKind {
             case "f", "false", "no", "off", "0" -> new Value(0, null, "f");
             default -> null;
           };
+      case TIME_OF_DAY -> timeOfDay(text.strip());
       case PADDED -> new Value(0, null, text.replaceFirst("(?<! ) +\\z", ""));
       case CASELESS -> new Value(0, null, text.toLowerCase(Locale.ROOT));
       case TEXT -> new Value(0, null, text);
     };
+  }
+
+  /** Not through LocalTime, which lacks 24:00. */
+  private static @Nullable Value timeOfDay(String text) {
+    Matcher time = CLOCK.matcher(text);
+    if (!time.matches()) {
+      return null;
+    }
+    long minutes = 60 * Long.parseLong(time.group(1)) + Long.parseLong(time.group(2));
+    BigDecimal seconds = time.group(3) == null ? BigDecimal.ZERO : new BigDecimal(time.group(3));
+    return new Value(0, seconds.add(BigDecimal.valueOf(60 * minutes)), "");
   }
 
   private @Nullable Value finite(String text) {

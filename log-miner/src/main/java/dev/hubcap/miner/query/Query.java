@@ -24,6 +24,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
@@ -38,6 +39,9 @@ public final class Query implements AutoCloseable {
   private static final int BATCH_ROWS = 500;
   private static final int BATCH_CHARACTERS = 1_000_000;
   private static final Pattern EVERY_COLUMN = Pattern.compile("(?i)(?<!count\\()\\*|\\bnatural\\b");
+  private static final Pattern QUOTED =
+      Pattern.compile(
+          "(?s)'[^']*'|`[^`]*`|\\[[^]]*]|--[^\\n]*|/\\*.*?\\*/|\"((?:[^\"]++|\"\")*+)\"");
 
   private final String text;
   private final CellText cells;
@@ -88,16 +92,35 @@ public final class Query implements AutoCloseable {
     try (Statement statement = database.createStatement()) {
       statement.execute(
           Field.ALL.stream()
-              .map(field -> field.label() + (field.isNumber() ? " INTEGER" : " TEXT"))
+              .map(field -> field.label() + typeOf(field))
               .collect(joining(", ", "CREATE TABLE changes (", ")")));
       // As a subquery it can be nothing but one SELECT. Alone, a second statement would be ignored.
-      database.prepareStatement("SELECT * FROM (\n" + text + "\n)").close();
+      database.prepareStatement("SELECT * FROM (\n" + withStrictNames(text) + "\n)").close();
     } catch (SQLException e) {
       throw new BadRequestException(
           "--query: %s. Give one SELECT, in SQLite's dialect, over changes(%s)."
               .formatted(reason(e), String.join(", ", Field.labels(Field.ALL))),
           e);
     }
+  }
+
+  /** As --operation does, it takes 'delete' for 'DELETE'. */
+  private static String typeOf(Field field) {
+    return field.isNumber()
+        ? " INTEGER"
+        : field == Field.OPERATION ? " TEXT COLLATE NOCASE" : " TEXT";
+  }
+
+  /** SQLite takes an unknown name in double quotes for a string, and never one in backticks. */
+  private static String withStrictNames(String query) {
+    return QUOTED
+        .matcher(query)
+        .replaceAll(
+            token ->
+                Matcher.quoteReplacement(
+                    token.group(1) == null
+                        ? token.group()
+                        : "`" + token.group(1).replace("\"\"", "\"").replace("`", "``") + "`"));
   }
 
   /** Takes in the changes, and gives the answer to a sheet that is made for its columns. */

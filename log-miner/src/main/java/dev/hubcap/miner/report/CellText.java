@@ -31,12 +31,21 @@ public final class CellText {
         shown.append(unit == '\n' ? "\\n" : "\\t");
       } else if (Character.isISOControl(unit)) {
         shown.append("\\x").append(HexFormat.of().toHexDigits((byte) unit));
-      } else if ((unit >= 0x2028 && unit <= 0x202e) || (unit >= 0x2066 && unit <= 0x2069)) {
+      } else if (movesText(unit)) {
         shown.append("\\u").append(HexFormat.of().toHexDigits(unit));
       } else {
         shown.append(unit);
       }
     }
     return shown.toString();
+  }
+
+  /** Unicode's own line breaks, and its marks of direction. */
+  static boolean movesText(char unit) {
+    return unit == 0x061c
+        || unit == 0x200e
+        || unit == 0x200f
+        || (unit >= 0x2028 && unit <= 0x202e)
+        || (unit >= 0x2066 && unit <= 0x2069);
   }
 }

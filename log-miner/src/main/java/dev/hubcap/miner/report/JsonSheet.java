@@ -3,6 +3,7 @@ package dev.hubcap.miner.report;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +38,22 @@ final class JsonSheet implements Sheet {
         quote(line, cell.toString());
       }
     }
-    out.append(line).append("}\n");
+    out.append(harmless(line)).append("}\n");
     return true;
+  }
+
+  /** JSON lets these stand bare, but a terminal obeys them. Only a string can hold one. */
+  private static StringBuilder harmless(StringBuilder json) {
+    StringBuilder escaped = new StringBuilder(json.length());
+    for (int place = 0; place < json.length(); place++) {
+      char unit = json.charAt(place);
+      if (Character.isISOControl(unit) || CellText.movesText(unit)) {
+        escaped.append("\\u").append(HexFormat.of().toHexDigits(unit));
+      } else {
+        escaped.append(unit);
+      }
+    }
+    return escaped;
   }
 
   static StringBuilder quote(StringBuilder json, String text) {

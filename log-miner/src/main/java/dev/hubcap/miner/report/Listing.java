@@ -1,10 +1,10 @@
 package dev.hubcap.miner.report;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.databases.ChangeSql;
 import dev.hubcap.miner.ChangeStream;
+import dev.hubcap.miner.KeyText;
 import dev.hubcap.miner.MinedChange;
 import dev.hubcap.miner.Operation;
 import dev.hubcap.miner.Transaction;
@@ -15,7 +15,6 @@ import dev.hubcap.schemas.Tag;
 import dev.hubcap.schemas.records.Change;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns changes into rows of cells. It works out only the columns that are asked for. */
@@ -60,7 +59,7 @@ public final class Listing {
       case SCHEMA_NAME -> table.name().equals(NO_TABLE) ? null : table.name().schema();
       case TABLE_NAME -> table.name().equals(NO_TABLE) ? null : table.name().table();
       case OPERATION -> change.operation().name();
-      case ROW_KEY -> keyText(table, change.key());
+      case ROW_KEY -> KeyText.of(table, change.key());
       case DETAIL -> detail(change);
       case BYTES -> change.byteCount();
       case OLD_ROW -> named(table, change.before());
@@ -73,16 +72,6 @@ public final class Listing {
       case REDO_SQL -> isOutcome ? null : nullIfEmpty(sql.redo(change.change(), change::version));
       case UNDO_SQL -> isOutcome ? null : sql.undo(change.change(), change::version).orElse(null);
     };
-  }
-
-  /** As {@code --key} takes it. */
-  static @Nullable String keyText(TableVersion table, @Nullable Row key) {
-    if (key == null) {
-      return null;
-    }
-    return IntStream.range(0, key.size())
-        .mapToObj(place -> table.key().get(place) + "=" + key.text(place))
-        .collect(joining(","));
   }
 
   private static @Nullable String detail(MinedChange change) {

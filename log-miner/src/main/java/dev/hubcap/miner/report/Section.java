@@ -1,5 +1,6 @@
 package dev.hubcap.miner.report;
 
+import dev.hubcap.miner.KeyText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -43,9 +44,7 @@ record Section(String name, List<Line> lines) {
                 .map(
                     row ->
                         new Line(
-                            summary.lastName(row.table.id())
-                                + " "
-                                + Listing.keyText(row.table, row.key),
+                            summary.lastName(row.table.id()) + " " + KeyText.of(row.table, row.key),
                             row.tally.changes,
                             row.tally.bytes,
                             row.missedAtMost == 0))

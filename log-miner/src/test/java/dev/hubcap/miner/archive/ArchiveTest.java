@@ -68,6 +68,7 @@ class ArchiveTest {
     }
     assertThat(scns(read(Span.during(minute(-60), minute(1))))).containsExactly(1L, 1L, 5L);
     assertThat(scns(read(Span.of(5, 5)))).containsExactly(5L);
+    assertThat(ArchiveHistory.open(dir).latestCommit()).isEqualTo("2026-03-01T12:06:00Z");
     assertRefused(Span.ALL, name(1), name(2), name(4), "not an Avro file");
   }
 
@@ -169,6 +170,30 @@ class ArchiveTest {
         .hasMessageContaining("no longer has SCN 3 to 4");
     assertThatThrownBy(() -> archive(CHANGES.subList(0, 1)))
         .hasMessageContaining("reaches SCN 2, and the journal only SCN 1");
+  }
+
+  @Test
+  void refusesAJournalThatWasRestoredAndHasSinceOvertakenTheArchive() {
+    List<MinedChange> old = CHANGES.subList(0, 3);
+    MinedChange later = at(4, insert(4));
+    List<List<MinedChange>> restored =
+        List.of(
+            List.of(old.get(0), at(2, minute(90), insert(9)), later),
+            List.of(old.get(0), later),
+            List.of(old.get(0), old.get(2), at(3, insert(9)), later));
+    try (Archiver follower = Archiver.open(dir)) {
+      follower.append(
+          new MemoryHistory(MemoryHistory.SHOP, new ScnRange(1, 3), old::stream), written -> {});
+      assertThatThrownBy(() -> follower.append(MemoryHistory.of(restored.get(0)), written -> {}))
+          .hasMessageContaining("different transactions up to SCN 3");
+    }
+    for (List<MinedChange> journal : restored) {
+      assertThatThrownBy(() -> archive(journal))
+          .hasMessageContaining("different transactions up to SCN 3");
+    }
+    History aged =
+        new MemoryHistory(MemoryHistory.SHOP, new ScnRange(4, 4), () -> Stream.of(later));
+    assertThat(archive(aged)).map(Archiver.Written::scns).containsExactly(new ScnRange(4, 4));
   }
 
   @Test

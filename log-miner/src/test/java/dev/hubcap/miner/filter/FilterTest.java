@@ -1,6 +1,7 @@
 package dev.hubcap.miner.filter;
 
 import static dev.hubcap.miner.Samples.DICTIONARY;
+import static dev.hubcap.miner.Samples.ORDERS;
 import static dev.hubcap.miner.Samples.all;
 import static dev.hubcap.miner.Samples.at;
 import static dev.hubcap.miner.Samples.conflict;
@@ -20,6 +21,7 @@ import dev.hubcap.miner.MinedChange;
 import dev.hubcap.miner.Operation;
 import dev.hubcap.miner.Span;
 import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import java.util.List;
 import java.util.Set;
@@ -136,6 +138,78 @@ class FilterTest {
     search = other(List.of(), Set.of(), "s1", Set.of("anna"), Set.of()).search(HISTORY);
     assertThat(all(search)).isEmpty();
     assertThat(search.hint().orElseThrow()).contains("replicate.record-user");
+  }
+
+  @Test
+  void oneSlipAmongGoodValuesGetsAHint() {
+    assertThat(hint(filter(List.of("orders", "line"), List.of(), null), HISTORY))
+        .contains("that exact name (line)");
+    assertThat(hint(filter(List.of("lines"), List.of("code='a',n=1.5"), null), HISTORY))
+        .endsWith("without quotes, as in code=a,b,n=1.50");
+    assertThat(hint(filter(List.of("orders"), List.of("7"), "price > 0"), HISTORY)).isEmpty();
+  }
+
+  @Test
+  void changesThatCouldNotBeJudgedAreOwnedUpTo() {
+    TableVersion wider = ORDERS.with(List.of(new TableVersion.Column("paid", "boolean")));
+    Change paid = new Change.RowChange(9, null, Row.ofText("2", null, null, "t"));
+    History history =
+        MemoryHistory.of(
+            List.of(
+                at(1, insert(1)), MinedChange.of(transaction(2, 0), "anna", paid, id -> wider)));
+    assertThat(hint(filter(List.of(), List.of(), "id = 1 or paid"), history))
+        .isEqualTo("Left out changes to public.orders, which then lacked a column of --where.");
+    assertThat(hint(filter(List.of("*"), List.of("7"), null), HISTORY))
+        .contains("stock.lines, which then had no key that --key fits");
+    assertThat(hint(filter(List.of(), List.of("7"), null), HISTORY)).isEmpty();
+    assertThat(hint(other(List.of(), Set.of(), "s1", Set.of("anna", "bo"), Set.of()), history))
+        .contains("--user bo: no change", "left out 1 with no user");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          time(0) without time zone | 09:30:00 | v between '9:30' and '9:30' | 1
+          time without time zone    | 24:00:00 | v < '23:59:59.5'            | 0
+          public.citext             | Anna     | v like 'aN%'                | 1
+          character varying(9)      | b        | v > 'a' and v not like 'B'  | 1
+          public.euros              | 10       | v > 9                       | 1
+          interval                  | 10 days  | v <> '9 days'               | 1
+          interval                  | 10 days  | v > '9 days'                |
+          public.mood               | sad      | 'happy' >= v                |
+          public.euros              | 10       | new.v < old.v               |
+          """)
+  void valuesAreInTheirTypesOrderOrElseRefused(
+      String type, String value, String where, Integer count) {
+    TableVersion table =
+        new TableVersion(ORDERS.name(), List.of(new TableVersion.Column("v", type)), List.of());
+    Change row = new Change.RowChange(0, null, Row.ofText(value));
+    Search search =
+        filter(List.of(), List.of(), where)
+            .search(
+                MemoryHistory.of(
+                    List.of(MinedChange.of(transaction(1, 0), null, row, id -> table))));
+    if (count == null) {
+      assertThatThrownBy(search::next).hasMessageContaining("the order of type " + type);
+    } else {
+      assertThat(all(search)).hasSize(count);
+    }
+  }
+
+  @Test
+  void aStartMayBeJustPastTheEndAndNoFurther() {
+    assertThat(found(Filter.ALL.withSpan(Span.from(9)))).isEmpty();
+    assertThatThrownBy(() -> found(Filter.ALL.withSpan(Span.from(20260301))))
+        .hasMessageContaining("ends at SCN 8");
+  }
+
+  private static String hint(Filter filter, History history) {
+    Search search = filter.search(history);
+    all(search);
+    return search.hint().orElse("");
   }
 
   @Test

@@ -42,6 +42,14 @@ class QueryTest {
   }
 
   @Test
+  void quotesAndOperationsReadAsTheyAreMeant() {
+    assertThat(
+            answer(
+                "SELECT count(\"scn\") \"it's\", '\"x\"' x /* \" */ FROM changes WHERE \"operation\" = 'insert'"))
+        .isEqualTo("{\"it's\":1200,\"x\":\"\\\"x\\\"\"}\n");
+  }
+
+  @Test
   void aStarHasEveryColumnFilled() {
     assertThat(answer("SELECT * FROM changes ORDER BY scn DESC LIMIT 1"))
         .contains("\"xid\":1900", "\"redo_sql\":\"INSERT", "\"undo_sql\":\"DELETE");
@@ -53,6 +61,12 @@ class QueryTest {
     "SELECT 1 FROM orders, no such table: orders",
     "DELETE FROM changes, Give one SELECT",
     "SELECT 1; SELECT 2, Give one SELECT",
+    "SELECT 1); DROP TABLE changes; SELECT (1, syntax error",
+    "WITH one AS (SELECT 1) DELETE FROM changes, Give one SELECT",
+    "ATTACH ':memory:' AS other, Give one SELECT",
+    "PRAGMA page_size, Give one SELECT",
+    "SELECT load_extension('none'), not authorized",
+    "SELECT 1 FROM changes WHERE \"user\" = 'anna', no such column: user",
     "SELECT json(origin) FROM changes, malformed JSON"
   })
   void aBadQueryIsRefused(String query, String message) {

@@ -77,6 +77,18 @@ class ListingTest {
   }
 
   @Test
+  void nothingInJsonDrivesTheTerminalAndNothingIsLost() throws IOException {
+    String hostile = "\033\177\233" + (char) 0x202e + (char) 0x200f;
+    String json =
+        list(
+            Format.JSON,
+            Field.ALL,
+            at(1, new Change.RowChange(0, null, Row.ofText("7", null, hostile))));
+    assertThat(json).doesNotContainPattern("[\\p{Cc}\\p{Cf}&&[^\\n]]");
+    assertThat(new ObjectMapper().readTree(json).at("/new_row/note").asText()).isEqualTo(hostile);
+  }
+
+  @Test
   void noCellOfACsvIsAFormula() {
     assertThat(
             print(
