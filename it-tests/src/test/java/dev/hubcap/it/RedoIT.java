@@ -172,6 +172,36 @@ class RedoIT {
   }
 
   @Test
+  void aFilterThatWouldLoseOrDoubleRowsIsRefused() {
+    String tables =
+        "CREATE TABLE redo_tree (n int) PARTITION BY LIST (n); CREATE TABLE redo_leaf PARTITION OF redo_tree DEFAULT; CREATE TABLE redo_cents (n int)";
+    hub.execute(tables);
+    copy.execute(tables);
+    long rows = nextScn(cluster);
+    hub.execute("INSERT INTO redo_tree VALUES (1); INSERT INTO redo_cents VALUES (1)");
+    long conversion = nextScn(cluster);
+    hub.execute("ALTER TABLE redo_cents ALTER n TYPE bigint USING n * 100");
+    cluster.settle();
+
+    String lacking = "table public.redo_tree without its partition public.redo_leaf";
+    mine(cluster, "--redo", "--since", since, "--table", "redo_tree").failed(2, lacking);
+    Outcome parent = mine(cluster, "--redo", "--since", rows, "--table", "redo_tree");
+    assertThat(parent.err()).contains("A partition goes by its own name");
+    psql(copy, parent.out()).failed(3, lacking);
+    mine(cluster, "--redo", "--since", rows, "--apply", plain.url(), "--table", "redo_tree")
+        .failed(1, lacking);
+    mine(cluster, "--redo", "--since", rows, "--apply", plain.url(), "--operation", "insert")
+        .failed(2, "would be there twice", "--skip " + conversion);
+    mine(cluster, "--redo", "--since", 20260301, "--apply", plain.url())
+        .failed(1, "before SCN 20260301");
+
+    mine(cluster, "--redo", "--since", rows, "--apply", plain.url(), "--table", "redo_*")
+        .succeeded();
+    assertThat(copy.rows("redo_tree")).containsExactly("(1)");
+    assertThat(copy.rows("redo_cents")).containsExactly("(100)");
+  }
+
+  @Test
   void aRefusedTransactionStopsScriptAndJobJustBeforeIt() {
     hub.execute("CREATE TABLE redo_stop (id int PRIMARY KEY, n numeric(5,2))");
     long rows = nextScn(cluster);

@@ -43,7 +43,13 @@ class UndoIT {
                 .succeeded()
                 .out())
         .failed(3, "would break the foreign key");
-    String script = undo("--scn", mistake).succeeded().out();
+    psql(s1, undo("--scn", mistake, "--table", "undo_fk.child").failed(1, "no change").out())
+        .failed(3, "nothing was undone");
+    Outcome part = undo("--scn", mistake, "--table", "undo_fk.\"child\"", "--table", "*.l*w");
+    assertThat(part.err()).contains("A partition goes by its own name");
+    psql(s1, part.out()).failed(3, "table undo_fk.child without its partition undo_fk.high");
+    String script = undo("--scn", mistake, "--schema", "undo_fk").succeeded().out();
+    psql(s1, script, "-1").failed(3, "without psql -1");
     s1.executeLocally("ALTER TABLE undo_fk.parent ENABLE ALWAYS TRIGGER note");
     psql(s1, script).failed(3, "the trigger note on undo_fk.parent is enabled ALWAYS");
     s1.executeLocally("ALTER TABLE undo_fk.parent ENABLE TRIGGER note");
@@ -53,6 +59,25 @@ class UndoIT {
     cluster.assertEverywhere("undo_fk.child", "(1,-1)", "(11,-1)", "(2,-2)");
     cluster.assertEverywhere("undo_fk.audit");
     psql(hub, script).failed(3, "is no longer as SCN " + mistake + " left it");
+  }
+
+  @Test
+  void deferrableConstraintsHoldThoughTheirTriggersAreOff() {
+    hub.execute(
+        """
+        CREATE TABLE undo_deferred (id int PRIMARY KEY DEFERRABLE, n int, EXCLUDE USING gist (int4range(n, n + 2) WITH &&) WHERE (n > 0) DEFERRABLE);
+        INSERT INTO undo_deferred VALUES (1, 10), (2, 0)
+        """);
+    String script = undo("--scn", commit(hub, "DELETE FROM undo_deferred")).succeeded().out();
+
+    hub.execute("INSERT INTO undo_deferred VALUES (1, 0)");
+    psql(hub, script).failed(3, "would break the constraint undo_deferred_pkey");
+    hub.execute("UPDATE undo_deferred SET id = 3, n = 11");
+    psql(hub, script).failed(3, "would break the constraint undo_deferred_int4range_excl");
+    hub.execute("UPDATE undo_deferred SET n = 0");
+    psql(hub, script).succeeded();
+
+    assertThat(hub.rows("undo_deferred")).containsExactly("(1,10)", "(2,0)", "(3,0)");
   }
 
   @Test

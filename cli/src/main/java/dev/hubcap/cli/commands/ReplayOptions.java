@@ -120,6 +120,7 @@ final class ReplayOptions {
     ScriptOutput script = new ScriptOutput(command.out());
     RedoReport report = RedoScript.write(request, SQL, script);
     script.flush();
+    report.hints().forEach(line -> tell(command, line));
     tell(
         command,
         "The script holds %s, and reaches SCN %d.".formatted(contents(report), report.scn()));
@@ -156,6 +157,7 @@ final class ReplayOptions {
                     .put("scn", report.scn())
                     .toString()
                 : Text.printable(outcome));
+    report.hints().forEach(line -> tell(command, line));
     if (report.mismatches() > 0) {
       tell(
           command,

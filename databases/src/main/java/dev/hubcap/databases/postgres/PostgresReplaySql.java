@@ -15,6 +15,8 @@ import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Scripts for psql. All but {@link #openScript} and {@link #closeUndo} is plain SQL. */
@@ -44,7 +46,11 @@ public final class PostgresReplaySql implements ReplaySql {
         \\set SINGLELINE off
         \\set QUIET on
         \\encoding UTF8
-        """;
+        """
+        // psql -1 would commit a script that is cut short, and COMMIT would end a user's trial.
+        + block(
+            "BEGIN IF now() <> statement_timestamp() THEN RAISE EXCEPTION"
+                + " 'this script commits by itself. Run it outside a transaction, and without psql -1'; END IF; END");
   }
 
   @Override
@@ -164,5 +170,33 @@ public final class PostgresReplaySql implements ReplaySql {
   @Override
   public Change.Ddl narrow(Change.Ddl ddl, Collection<TableVersion> tables) {
     return new DdlNarrowing(tables).narrow(ddl);
+  }
+
+  @Override
+  public Optional<TableName> partitionedTable(Change.DdlStep step) {
+    if (ObjectReplay.takes(List.of(step.description()))) {
+      return Optional.empty();
+    }
+    DefinitionStep definition = Json.read(step.description(), DefinitionStep.class);
+    return Stream.concat(Stream.of(definition.table()), Stream.ofNullable(definition.before()))
+        .filter(table -> table.partitionBound() != null)
+        .flatMap(table -> table.parents().stream())
+        .findFirst();
+  }
+
+  @Override
+  public String requirePartitions(List<String> schemas, List<String> tables) {
+    return block(
+        "DECLARE\n  schemas text[] := %s;\n  tables text[] := %s;\n%s"
+            .formatted(likes(schemas), likes(tables), Scripts.resource("script-partitions")));
+  }
+
+  private static String likes(List<String> globs) {
+    return array(
+        globs.isEmpty()
+            ? List.of("%")
+            : globs.stream()
+                .map(glob -> glob.replaceAll("[\\\\%_]", "\\\\$0").replace('*', '%'))
+                .toList());
   }
 }

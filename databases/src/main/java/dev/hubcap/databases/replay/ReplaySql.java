@@ -6,6 +6,7 @@ import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,4 +64,13 @@ public interface ReplaySql {
 
   /** The part of a baseline's DDL that can stand in a database which gets only some tables. */
   Change.Ddl narrow(Change.Ddl ddl, Collection<TableVersion> tables);
+
+  /** The partitioned table of which the step's table is or was a partition. */
+  Optional<TableName> partitionedTable(Change.DdlStep step);
+
+  /**
+   * Fails if the patterns take in a partitioned table without all its partitions. A star is any run
+   * of characters, an empty list takes in all, and a table's pattern may have a schema in front.
+   */
+  String requirePartitions(List<String> schemas, List<String> tables);
 }

@@ -6,9 +6,9 @@ BEGIN
     HINT = 'Has this undo run already? If not, write it anew: it lists the later transactions, and --cascade undoes them too.';
 END $$;
 
-CREATE TEMP TABLE hubcap_reference (constraint_id oid PRIMARY KEY, query text, orphans bigint) ON COMMIT DROP;
+CREATE TEMP TABLE hubcap_reference (constraint_id oid PRIMARY KEY, query text, breaches bigint) ON COMMIT DROP;
 
--- With triggers off, so are foreign keys. This counts the orphans of those that the undo could break.
+-- With triggers off, so are foreign keys and deferrable constraints. This counts the breaches of those that the undo could break.
 CREATE OR REPLACE PROCEDURE pg_temp.hubcap_watch(rel regclass, written text[], removed text[]) LANGUAGE plpgsql AS $$
 DECLARE
   family CONSTANT oid[] := rel::oid || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(rel));
@@ -39,6 +39,18 @@ BEGIN
     -- A generated or newer column is in neither list, and may change with any of theirs.
     HAVING bool_or(conrelid = ANY (family) AND (c.attname = ANY (written) OR written <> '{}' AND (c.attgenerated <> '' OR c.atthasdef))
       OR confrelid = ANY (family) AND (p.attname = ANY (removed) OR removed <> '{}' AND p.attgenerated <> ''))
+    UNION ALL
+    SELECT k.oid, CASE WHEN conexclop IS NULL
+      THEN format('SELECT coalesce(sum(n - 1), 0) FROM (SELECT count(*) n FROM ONLY %s WHERE %s GROUP BY %s) copies', rel,
+        CASE WHEN pg_get_constraintdef(k.oid) LIKE 'UNIQUE NULLS NOT DISTINCT%' THEN 'true' ELSE format('num_nulls(%s) = 0', terms) END, terms)
+      ELSE format('WITH held(place, %s) AS NOT MATERIALIZED (SELECT ctid, %s FROM ONLY %s WHERE %s) SELECT count(*) FROM held a JOIN held b ON a.place < b.place AND %s',
+        labels, terms, rel, coalesce(pg_get_expr(indpred, indrelid), 'true'), clash) END
+    FROM pg_constraint k JOIN pg_index ON indexrelid = conindid, LATERAL (
+      SELECT string_agg(pg_get_indexdef(conindid, part, false), ', ' ORDER BY part) AS terms, string_agg('c' || part, ', ' ORDER BY part) AS labels,
+        string_agg(format('a.c%s OPERATOR(%s.%s) b.c%1$s', part, oprnamespace::regnamespace, oprname), ' AND ') AS clash
+      FROM generate_series(1, indnkeyatts) part LEFT JOIN pg_operator o ON o.oid = conexclop[part]) parts
+    WHERE conrelid = rel AND contype IN ('p', 'u', 'x') AND condeferrable AND written <> '{}'
+      AND k.oid NOT IN (SELECT constraint_id FROM pg_temp.hubcap_reference)
   LOOP
     EXECUTE format('INSERT INTO pg_temp.hubcap_reference VALUES ($1, $2, (%s))', reference.query) USING reference.oid, reference.query;
   END LOOP;
@@ -51,9 +63,12 @@ DECLARE
 BEGIN
   FOR reference IN SELECT * FROM pg_temp.hubcap_reference JOIN pg_constraint ON oid = constraint_id LOOP
     EXECUTE reference.query INTO now;
-    IF now > reference.orphans THEN
+    IF now > reference.breaches AND reference.contype <> 'f' THEN
+      RAISE EXCEPTION 'the undo would break the constraint % of %, so nothing was undone', quote_ident(reference.conname), reference.conrelid::regclass
+        USING ERRCODE = 'integrity_constraint_violation', HINT = 'Has this undo run already? If not, mend the rows that are in its way.';
+    ELSIF now > reference.breaches THEN
       RAISE EXCEPTION 'the undo would break the foreign key % for % rows of %, so nothing was undone',
-        quote_ident(reference.conname), now - reference.orphans, reference.conrelid::regclass USING ERRCODE = 'foreign_key_violation',
+        quote_ident(reference.conname), now - reference.breaches, reference.conrelid::regclass USING ERRCODE = 'foreign_key_violation',
         HINT = format('Widen the filter to the changes of both %s and %s, or mend those rows first.',
           reference.conrelid::regclass, reference.confrelid::regclass);
     END IF;

@@ -48,6 +48,12 @@ public record Filter(
   }
 
   public Search search(History history) {
+    requireStartIn(history);
+    Selector selector = selector(history);
+    return new Search(history.read(span), selector);
+  }
+
+  public void requireStartIn(History history) {
     // One past the end is how a script asks for what is new. Further on is a slip, such as
     // 20260301.
     if (span.firstScn() > history.held().last() + 1 && span.lastScn() == Long.MAX_VALUE) {
@@ -55,8 +61,6 @@ public record Filter(
           "The history ends at SCN %d, before SCN %d. A number is an SCN; a day reads 2026-03-01."
               .formatted(history.held().last(), span.firstScn()));
     }
-    Selector selector = selector(history);
-    return new Search(history.read(span), selector);
   }
 
   /** All but the span, as options: the same text for the same criteria in any order. */

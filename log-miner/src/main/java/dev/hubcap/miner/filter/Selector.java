@@ -65,6 +65,12 @@ public final class Selector {
     return plan(table).named();
   }
 
+  /** The same, for a table of which only this name is known. */
+  public boolean selects(TableName name) {
+    return (schemas.isEmpty() || anyMatches(schemas, name.schema()))
+        && (tables.isEmpty() || filter.tables().stream().anyMatch(glob -> matches(glob, name)));
+  }
+
   /** A search for rows is also shown what wiped them, though it cannot know which those were. */
   private boolean selectsStatement(MinedChange change, int place) {
     Plan plan = plan(change.tables().get(place));
@@ -155,12 +161,15 @@ public final class Selector {
 
   /** A name may be as it is, or in SQL's quotes. */
   private static Pattern pattern(String glob) {
-    String unquoted =
-        Pattern.compile("\"((?:[^\"]|\"\")+)\"")
-            .matcher(glob)
-            .replaceAll(quoted -> Matcher.quoteReplacement(quoted.group(1).replace("\"\"", "\"")));
     return Pattern.compile(
-        Pattern.quote(glob) + "|" + Pattern.quote(unquoted).replace("*", "\\E.*\\Q"),
+        Pattern.quote(glob) + "|" + Pattern.quote(unquoted(glob)).replace("*", "\\E.*\\Q"),
         Pattern.DOTALL);
+  }
+
+  /** A filter's schema or table without SQL's quotes. */
+  public static String unquoted(String glob) {
+    return Pattern.compile("\"((?:[^\"]|\"\")+)\"")
+        .matcher(glob)
+        .replaceAll(quoted -> Matcher.quoteReplacement(quoted.group(1).replace("\"\"", "\"")));
   }
 }

@@ -10,7 +10,9 @@ import dev.hubcap.miner.Identity;
 import dev.hubcap.miner.MinedChange;
 import dev.hubcap.miner.ScnRange;
 import dev.hubcap.miner.Transaction;
+import dev.hubcap.miner.filter.Selector;
 import dev.hubcap.schemas.records.Change;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,7 @@ public final class RedoJob {
   private long transactions;
   private long changes;
   private long mismatches;
+  private List<String> hints = List.of();
 
   public RedoJob(
       RedoRequest request, ReplaySql sql, RedoTarget target, String job, boolean dryRun) {
@@ -58,7 +61,8 @@ public final class RedoJob {
                   "Another job is applying to %s. Waiting for it.".formatted(target.name())));
     }
     long reached = attempt(0);
-    return new RedoReport(baseline, baselineRows, transactions, changes, reached, mismatches);
+    return new RedoReport(
+        baseline, baselineRows, transactions, changes, reached, mismatches, hints);
   }
 
   /** Through the given SCN, each transaction goes alone, so that the one at fault shows. */
@@ -128,8 +132,14 @@ public final class RedoJob {
     }
 
     long run() {
+      String check = Partitions.check(request.filter(), sql);
+      if (!dryRun && !check.isEmpty()) {
+        target.execute(check);
+      }
       long start = place.isPresent() ? committed : begin();
-      long reached = request.read(start, this);
+      Selector selector = request.selector();
+      long reached = request.read(start, selector, sql, this);
+      hints = selector.hint().stream().flatMap(String::lines).toList();
       if (reached > committed) {
         commit(reached);
       }

@@ -1,5 +1,6 @@
 package dev.hubcap.miner.replay;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param baseline the SCN of the baseline that it began with
  * @param scn how far into history it reaches
  * @param mismatches how many rows of the target were not as history expected
+ * @param hints why the filter may have chosen less than was meant
  */
 public record RedoReport(
     @Nullable Long baseline,
@@ -15,4 +17,5 @@ public record RedoReport(
     long transactions,
     long changes,
     long scn,
-    long mismatches) {}
+    long mismatches,
+    List<String> hints) {}

@@ -1,5 +1,8 @@
 package dev.hubcap.miner.replay;
 
+import dev.hubcap.databases.postgres.TableFate;
+import dev.hubcap.databases.replay.ReplaySql;
+import dev.hubcap.miner.BadRequestException;
 import dev.hubcap.miner.ChangeStream;
 import dev.hubcap.miner.History;
 import dev.hubcap.miner.HistoryException;
@@ -9,7 +12,10 @@ import dev.hubcap.miner.Span;
 import dev.hubcap.miner.Transaction;
 import dev.hubcap.miner.filter.Filter;
 import dev.hubcap.miner.filter.Selector;
+import dev.hubcap.schemas.records.Change;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -64,6 +70,7 @@ public record RedoRequest(
 
   /** The SCN after which to begin, where there is no baseline and no place. */
   long start() {
+    filter.requireStartIn(history); // A job would take a place beyond the end, and skip up to it.
     Span span = filter.span();
     try (ChangeStream changes =
         history.read(
@@ -77,14 +84,14 @@ public record RedoRequest(
   }
 
   /** Returns the SCN through which it has read. */
-  long read(long after, Reader reader) {
+  long read(long after, Selector selector, ReplaySql sql, Reader reader) {
     Span span = filter.span();
     if (after >= span.lastScn()
         || (after >= history.held().last() && span.lastScn() == Long.MAX_VALUE)) {
       return after;
     }
     long reached = Math.min(span.lastScn(), history.held().last());
-    Selector selector = selector();
+    Map<String, Long> rewrites = new HashMap<>();
     Transaction open = null;
     try (ChangeStream changes = history.read(Span.of(after + 1, span.lastScn()))) {
       for (MinedChange change = changes.next(); change != null; change = changes.next()) {
@@ -92,10 +99,16 @@ public record RedoRequest(
           reached = change.scn() - 1;
           break;
         }
-        MinedChange chosen = isRedone(change) ? selector.select(change) : null;
-        if (chosen == null) {
+        if (!isRedone(change)) {
           continue;
         }
+        Partitions.require(change, selector, sql);
+        MinedChange chosen = selector.select(change);
+        if (chosen == null) {
+          noteRewrites(change, rewrites);
+          continue;
+        }
+        requireNoRewrite(chosen, rewrites);
         if (open == null || open.scn() != chosen.scn()) {
           if (open != null) {
             reader.end(open);
@@ -111,6 +124,28 @@ public record RedoRequest(
       reader.end(open);
     }
     return reached;
+  }
+
+  /** Keeps, by the table's id, the last SCN at which DDL that was left out emptied it. */
+  private static void noteRewrites(MinedChange leftOut, Map<String, Long> rewrites) {
+    if (leftOut.change() instanceof Change.Ddl ddl) {
+      for (int place = 0; place < ddl.steps().size(); place++) {
+        if (TableFate.of(ddl.steps().get(place)) instanceof TableFate.Emptied) {
+          rewrites.put(leftOut.tables().get(place).id(), leftOut.scn());
+        }
+      }
+    }
+  }
+
+  /** All of a converted table's rows follow as inserts, which without the DDL would double them. */
+  private static void requireNoRewrite(MinedChange chosen, Map<String, Long> rewrites) {
+    if (chosen.change() instanceof Change.RowChange
+        && rewrites.getOrDefault(chosen.table().id(), -1L) == chosen.scn()) {
+      throw new BadRequestException(
+          ("SCN %d wrote the rows of %s anew, by DDL that the filter leaves out, so they would be there twice."
+                  + " Add ddl to --operation. Or redo with --until %d, convert the table by hand, and go on with --skip %1$d.")
+              .formatted(chosen.scn(), chosen.table().name(), chosen.scn() - 1));
+    }
   }
 
   /** A conflict's outcome is among the changes already, and no table stores an event. */

@@ -3,6 +3,7 @@ package dev.hubcap.miner.replay;
 import dev.hubcap.databases.replay.ReplaySql;
 import dev.hubcap.miner.MinedChange;
 import dev.hubcap.miner.Transaction;
+import dev.hubcap.miner.filter.Selector;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -36,7 +37,9 @@ public final class RedoScript implements RedoRequest.Reader {
                         baseline.isPresent()
                             ? "its baseline at SCN " + start
                             : "SCN " + (start + 1)))
-            + sql.openRedo());
+            + sql.openRedo()
+            + Partitions.check(request.filter(), sql));
+    Selector selector = request.selector();
     try {
       long rows = 0;
       if (baseline.isPresent()) {
@@ -44,10 +47,16 @@ public final class RedoScript implements RedoRequest.Reader {
         rows = writer.add(baseline.get(), request.selector());
         out.accept(sql.commit());
       }
-      long reached = request.read(start, this);
+      long reached = request.read(start, selector, sql, this);
       out.accept("\n" + sql.comment("This reaches SCN " + reached + ".") + sql.closeRedo());
       return new RedoReport(
-          baseline.map(BaselineFile::scn).orElse(null), rows, transactions, changes, reached, 0);
+          baseline.map(BaselineFile::scn).orElse(null),
+          rows,
+          transactions,
+          changes,
+          reached,
+          0,
+          selector.hint().stream().flatMap(String::lines).toList());
     } catch (RuntimeException e) {
       // In a pipe, only the last program's status counts.
       out.accept(sql.failure("This script is cut short. " + e.getMessage()));

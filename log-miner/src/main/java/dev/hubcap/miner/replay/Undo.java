@@ -23,6 +23,7 @@ public final class Undo implements AutoCloseable {
   private final UndoScan scan;
   private final boolean cascade;
   private final long historyEnd;
+  private final String partitionCheck;
   private final List<String> hints = new ArrayList<>();
   private long changes;
 
@@ -30,6 +31,7 @@ public final class Undo implements AutoCloseable {
     this.sql = sql;
     this.cascade = cascade;
     this.historyEnd = history.held().last();
+    this.partitionCheck = Partitions.check(filter, sql);
     this.scan = new UndoScan(sql, filter.selector(history), cascade);
   }
 
@@ -49,10 +51,13 @@ public final class Undo implements AutoCloseable {
     MinedChange first;
     try (Search search = filter.search(history)) {
       first = search.next();
-      if (first == null) {
-        search.hint().ifPresent(hints::add);
-        return;
+      if (first != null && !filter.criteria().isEmpty()) {
+        search.forEach(unused -> {}); // Only a whole search knows what the filter left out.
       }
+      search.hint().ifPresent(lines -> hints.addAll(lines.lines().toList()));
+    }
+    if (first == null) {
+      return;
     }
     try (ChangeStream rest = history.read(Span.from(first.scn()))) {
       rest.forEach(scan::add);
@@ -69,9 +74,9 @@ public final class Undo implements AutoCloseable {
         });
   }
 
-  /** Whether the script takes back all that was chosen. */
+  /** Whether something was chosen, and the script takes back all of it. */
   public boolean isComplete() {
-    return scan.irreversible.count() == 0;
+    return changes > 0 && scan.irreversible.count() == 0;
   }
 
   /** What the user should know before running it. No list is longer than the given number. */
@@ -95,7 +100,7 @@ public final class Undo implements AutoCloseable {
                   : ", so the script may fail. --cascade undoes the whole of each too:"));
       scan.later.first(most).forEach(line -> lines.add("  " + line));
     }
-    if (!isComplete()) {
+    if (scan.irreversible.count() > 0) {
       lines.add("WARNING: THESE CANNOT BE UNDONE, and the script leaves them as they are:");
       scan.irreversible.first(most).forEach(line -> lines.add("  " + line));
       lines.add(
@@ -108,11 +113,13 @@ public final class Undo implements AutoCloseable {
   public void write(Consumer<String> out) {
     out.accept(sql.openScript());
     report(Notes.MOST).forEach(line -> out.accept(sql.comment(line)));
-    if (changes == 0 && isComplete()) {
+    if (changes == 0 && scan.irreversible.count() == 0) {
+      out.accept(sql.failure("The filter chose no change, so nothing was undone."));
       return;
     }
     out.accept(
         sql.comment("Run it with psql on one node, as a superuser.") + "\n" + sql.openUndo());
+    out.accept(partitionCheck);
     scan.irreversible
         .first(Notes.MOST)
         .forEach(line -> out.accept(sql.warning("NOT UNDONE: " + line)));

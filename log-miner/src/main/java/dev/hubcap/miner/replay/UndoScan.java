@@ -91,6 +91,7 @@ final class UndoScan implements AutoCloseable {
     if (operation == Operation.CONFLICT) {
       return; // Its outcome is among the changes.
     }
+    Partitions.require(change, selector, sql);
     MinedChange chosen = selector.select(change);
     if (change.change() instanceof Change.RowChange row && operation != Operation.EVENT) {
       addRow(change, row, chosen != null);
