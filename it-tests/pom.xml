@@ -122,6 +122,8 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <argLine>-XX:TieredStopAtLevel=1 -Djava.util.logging.config.file=/dev/null</argLine>
           <excludedGroups>${tags.left.out}</excludedGroups>
+          <!-- Tests share a cluster, so every machine runs them in the same order. -->
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <hubcap.home>${project.basedir}/..</hubcap.home>
             <kafka.version>${kafka.version}</kafka.version>

@@ -93,19 +93,19 @@ class RedoIT {
   @Test
   void rowsAndMigrationsThatCrossDdlFitAllTheSame() {
     hub.execute(
-        "CREATE SCHEMA crossed; CREATE TABLE crossed.t (id int PRIMARY KEY, a text, old text); CREATE TABLE crossed.gone (id int)",
-        "INSERT INTO crossed.t VALUES (1, 'a', 'o')");
+        "CREATE SCHEMA redo_crossed; CREATE TABLE redo_crossed.t (id int PRIMARY KEY, a text, old text); CREATE TABLE redo_crossed.gone (id int)",
+        "INSERT INTO redo_crossed.t VALUES (1, 'a', 'o')");
     cluster.settle();
     cluster.hubcap("pause", "propagation", "--all").succeeded();
     String migration =
-        "CREATE TABLE crossed.twice (id serial PRIMARY KEY); ALTER TABLE crossed.twice ADD n int";
+        "CREATE TABLE redo_crossed.twice (id serial PRIMARY KEY); ALTER TABLE redo_crossed.twice ADD n int";
     try {
       hub.execute(
-          "ALTER TABLE crossed.t RENAME a TO b; ALTER TABLE crossed.t RENAME TO u; DROP TABLE crossed.gone",
-          "ALTER TABLE crossed.u DROP old, ADD fresh int DEFAULT 7; ALTER TABLE crossed.u ALTER fresh SET DEFAULT 8",
+          "ALTER TABLE redo_crossed.t RENAME a TO b; ALTER TABLE redo_crossed.t RENAME TO u; DROP TABLE redo_crossed.gone",
+          "ALTER TABLE redo_crossed.u DROP old, ADD fresh int DEFAULT 7; ALTER TABLE redo_crossed.u ALTER fresh SET DEFAULT 8",
           migration);
       s1.execute(
-          "INSERT INTO crossed.t VALUES (2, 'late', 'o'); UPDATE crossed.t SET a = 'x'; INSERT INTO crossed.gone VALUES (1)",
+          "INSERT INTO redo_crossed.t VALUES (2, 'late', 'o'); UPDATE redo_crossed.t SET a = 'x'; INSERT INTO redo_crossed.gone VALUES (1)",
           migration);
       cluster.hubcap("resume", "propagation", "hub").succeeded();
       await()
@@ -114,8 +114,8 @@ class RedoIT {
               () ->
                   cluster
                       .get("s2")
-                      .query("SELECT to_regclass('crossed.twice')")
-                      .contains("crossed.twice"));
+                      .query("SELECT to_regclass('redo_crossed.twice')")
+                      .contains("redo_crossed.twice"));
       // The job must remember the DDL from one run to the next.
       mine(cluster, "--redo", "--since", since, "--apply", plain.url()).succeeded();
     } finally {
@@ -123,8 +123,8 @@ class RedoIT {
     }
 
     assertThat(redo("--apply", plain.url()).err()).doesNotContain("WARNING");
-    assertThat(copy.rows("crossed.u")).containsExactly("(1,x,7)", "(2,x,7)");
-    assertSame("crossed");
+    assertThat(copy.rows("redo_crossed.u")).containsExactly("(1,x,7)", "(2,x,7)");
+    assertSame("redo_crossed");
   }
 
   @Test

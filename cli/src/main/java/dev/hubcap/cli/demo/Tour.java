@@ -105,13 +105,14 @@ final class Tour {
     settle();
     showRoutes();
     out.printf("%n$ hubcap mine --table tabone --operation delete --undo%n");
+    PostgresReplaySql sql = new PostgresReplaySql();
     StringWriter script = new StringWriter();
     try (History journal = LiveJournal.open(deployment);
-        Undo undo = Undo.plan(journal, DELETES, false, new PostgresReplaySql())) {
+        Undo undo = Undo.plan(journal, DELETES, false, sql)) {
       undo.write(script::write);
     }
-    // Its checks and psql's own commands are left out of the picture.
-    String text = script.toString();
+    // The machine may have no psql, so what is meant for psql alone is left out.
+    String text = script.toString().replace(sql.openScript(), "");
     text.substring(text.lastIndexOf("-- SCN "), text.lastIndexOf(");\n\n") + 2)
         .lines()
         .forEach(line -> out.println("  " + line));
