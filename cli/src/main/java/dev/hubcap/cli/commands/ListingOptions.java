@@ -114,7 +114,7 @@ final class ListingOptions {
         throw CommandException.failed(
             "The output is cut short: its pipe was closed, or its disk is full.");
       }
-      search.hint().map(Text::printable).ifPresent(err::println);
+      search.hints().forEach(line -> err.println(Text.printable(line)));
       err.println(count() + "The history holds " + history.held() + end(history, zone) + ".");
     }
   }

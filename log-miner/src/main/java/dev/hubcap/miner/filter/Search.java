@@ -2,7 +2,7 @@ package dev.hubcap.miner.filter;
 
 import dev.hubcap.miner.ChangeStream;
 import dev.hubcap.miner.MinedChange;
-import java.util.Optional;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that pass a filter. */
@@ -28,8 +28,8 @@ public final class Search implements ChangeStream {
   }
 
   /** Why a search may have found less than was meant. */
-  public Optional<String> hint() {
-    return selector.hint();
+  public List<String> hints() {
+    return selector.hints();
   }
 
   @Override

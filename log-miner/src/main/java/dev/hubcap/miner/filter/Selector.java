@@ -12,7 +12,6 @@ import dev.hubcap.schemas.records.Change;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -67,7 +66,7 @@ public final class Selector {
 
   /** The same, for a table of which only this name is known. */
   public boolean selects(TableName name) {
-    return (schemas.isEmpty() || anyMatches(schemas, name.schema()))
+    return isInSchemas(name)
         && (tables.isEmpty() || filter.tables().stream().anyMatch(glob -> matches(glob, name)));
   }
 
@@ -107,10 +106,7 @@ public final class Selector {
   }
 
   private Plan newPlan(TableVersion table) {
-    List<TableName> names =
-        renames.namesOf(table).stream()
-            .filter(name -> schemas.isEmpty() || anyMatches(schemas, name.schema()))
-            .toList();
+    List<TableName> names = renames.namesOf(table).stream().filter(this::isInSchemas).toList();
     List<String> namedBy =
         filter.tables().stream()
             .filter(glob -> names.stream().anyMatch(name -> matches(glob, name)))
@@ -125,6 +121,11 @@ public final class Selector {
         namedBy,
         KeyMatch.of(filter.keys(), table, renames),
         where == null ? null : where.bind(table, renames));
+  }
+
+  private boolean isInSchemas(TableName name) {
+    return schemas.isEmpty()
+        || schemas.stream().anyMatch(pattern -> pattern.matcher(name.schema()).matches());
   }
 
   /** The schema counts only after a dot, or {@code sales*} would take in a whole schema. */
@@ -147,16 +148,12 @@ public final class Selector {
   }
 
   /** A line for each thing that the search has left out unjudged, or that may be a slip. */
-  public Optional<String> hint() {
-    return Optional.of(String.join("\n", hints.all())).filter(lines -> !lines.isEmpty());
+  public List<String> hints() {
+    return hints.all();
   }
 
   private static <T> boolean allows(Set<T> wanted, @Nullable T value) {
     return wanted.isEmpty() || (value != null && wanted.contains(value));
-  }
-
-  private static boolean anyMatches(List<Pattern> patterns, String name) {
-    return patterns.stream().anyMatch(pattern -> pattern.matcher(name).matches());
   }
 
   /** A name may be as it is, or in SQL's quotes. */

@@ -139,7 +139,7 @@ public final class RedoJob {
       long start = place.isPresent() ? committed : begin();
       Selector selector = request.selector();
       long reached = request.read(start, selector, sql, this);
-      hints = selector.hint().stream().flatMap(String::lines).toList();
+      hints = selector.hints();
       if (reached > committed) {
         commit(reached);
       }

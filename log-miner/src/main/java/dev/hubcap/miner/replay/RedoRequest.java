@@ -1,6 +1,6 @@
 package dev.hubcap.miner.replay;
 
-import dev.hubcap.databases.postgres.TableFate;
+import dev.hubcap.databases.replay.Alteration;
 import dev.hubcap.databases.replay.ReplaySql;
 import dev.hubcap.miner.BadRequestException;
 import dev.hubcap.miner.ChangeStream;
@@ -12,6 +12,7 @@ import dev.hubcap.miner.Span;
 import dev.hubcap.miner.Transaction;
 import dev.hubcap.miner.filter.Filter;
 import dev.hubcap.miner.filter.Selector;
+import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import java.util.HashMap;
 import java.util.List;
@@ -105,7 +106,7 @@ public record RedoRequest(
         Partitions.require(change, selector, sql);
         MinedChange chosen = selector.select(change);
         if (chosen == null) {
-          noteRewrites(change, rewrites);
+          noteRewrites(change, sql, rewrites);
           continue;
         }
         requireNoRewrite(chosen, rewrites);
@@ -127,11 +128,13 @@ public record RedoRequest(
   }
 
   /** Keeps, by the table's id, the last SCN at which DDL that was left out emptied it. */
-  private static void noteRewrites(MinedChange leftOut, Map<String, Long> rewrites) {
+  private static void noteRewrites(MinedChange leftOut, ReplaySql sql, Map<String, Long> rewrites) {
     if (leftOut.change() instanceof Change.Ddl ddl) {
       for (int place = 0; place < ddl.steps().size(); place++) {
-        if (TableFate.of(ddl.steps().get(place)) instanceof TableFate.Emptied) {
-          rewrites.put(leftOut.tables().get(place).id(), leftOut.scn());
+        TableVersion table = leftOut.tables().get(place);
+        if (sql.alteration(ddl.steps().get(place), table) instanceof Alteration.OfTable altered
+            && altered.stage() == Alteration.Stage.EMPTIES) {
+          rewrites.put(table.id(), leftOut.scn());
         }
       }
     }

@@ -56,7 +56,7 @@ public final class RedoScript implements RedoRequest.Reader {
           changes,
           reached,
           0,
-          selector.hint().stream().flatMap(String::lines).toList());
+          selector.hints());
     } catch (RuntimeException e) {
       // In a pipe, only the last program's status counts.
       out.accept(sql.failure("This script is cut short. " + e.getMessage()));

@@ -54,7 +54,7 @@ public final class Undo implements AutoCloseable {
       if (first != null && !filter.criteria().isEmpty()) {
         search.forEach(unused -> {}); // Only a whole search knows what the filter left out.
       }
-      search.hint().ifPresent(lines -> hints.addAll(lines.lines().toList()));
+      hints.addAll(search.hints());
     }
     if (first == null) {
       return;

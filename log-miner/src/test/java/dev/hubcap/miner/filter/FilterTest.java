@@ -129,15 +129,15 @@ class FilterTest {
   void aNameThatNoTableHasGetsAHint() {
     Search search = filter(List.of("Orders", "stock*"), List.of(), null).search(HISTORY);
     assertThat(all(search)).isEmpty();
-    assertThat(search.hint().orElseThrow()).contains("public.orders, public.sales, stock.lines");
+    assertThat(hint(search)).contains("public.orders, public.sales, stock.lines");
 
     search = other(List.of(), Set.of(), "S1", Set.of(), Set.of()).search(HISTORY);
     assertThat(all(search)).isEmpty();
-    assertThat(search.hint().orElseThrow()).endsWith("have changes: s1.");
+    assertThat(hint(search)).endsWith("have changes: s1.");
 
     search = other(List.of(), Set.of(), "s1", Set.of("anna"), Set.of()).search(HISTORY);
     assertThat(all(search)).isEmpty();
-    assertThat(search.hint().orElseThrow()).contains("replicate.record-user");
+    assertThat(hint(search)).contains("replicate.record-user");
   }
 
   @Test
@@ -209,7 +209,11 @@ class FilterTest {
   private static String hint(Filter filter, History history) {
     Search search = filter.search(history);
     all(search);
-    return search.hint().orElse("");
+    return hint(search);
+  }
+
+  private static String hint(Search search) {
+    return String.join("\n", search.hints());
   }
 
   @Test
