@@ -128,6 +128,25 @@ class RedoIT {
   }
 
   @Test
+  void aKeylessRowThatTwoNodesDeletedAtOnceCanBeInsertedAgain() {
+    hub.execute(
+        "CREATE TABLE redo_twins (n int); INSERT INTO redo_twins SELECT generate_series(1, 9)");
+    redo("--apply", plain.url());
+    cluster.hubcap("pause", "propagation", "--all").succeeded();
+    try {
+      hub.execute("DELETE FROM redo_twins WHERE n = 1");
+      s1.execute("DELETE FROM redo_twins WHERE n = 1");
+    } finally {
+      cluster.hubcap("resume", "propagation", "--all").succeeded();
+    }
+    cluster.settle();
+    hub.execute("INSERT INTO redo_twins VALUES (1); UPDATE redo_twins SET n = n + 1 WHERE n > 1");
+
+    assertThat(redo("--apply", plain.url(), "--json").json().path("mismatches").asInt()).isOne();
+    assertThat(copy.rows("redo_twins")).contains("(1)").isEqualTo(hub.rows("redo_twins"));
+  }
+
+  @Test
   void aJobAppliesWhatIsNewOnceAndKeepsToItsFilter() {
     hub.execute(
         "CREATE TABLE redo_job (id int PRIMARY KEY, v text); CREATE TABLE redo_bag (n int)");

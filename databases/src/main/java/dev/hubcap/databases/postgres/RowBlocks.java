@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.hubcap.databases.replay.Purpose;
 import dev.hubcap.databases.replay.RowStep;
+import dev.hubcap.schemas.BagBalance;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableVersion;
 import java.util.ArrayList;
@@ -102,7 +103,10 @@ final class RowBlocks {
     return row == null ? "NULL" : "ARRAY[" + literals(row) + "]::text[]";
   }
 
-  /** Each step is an array {@code v}: its SCN, its kind, the row before, and the row after. */
+  /**
+   * Each step is an array {@code v}: its SCN, its kind, the row before, and the row after. With no
+   * key, two flags follow: whether to remove the one and to add the other, once the run is netted.
+   */
   private final class Loop {
     private static final int FIRST_VALUE = 3;
 
@@ -111,6 +115,8 @@ final class RowBlocks {
     private final boolean updates;
     private final boolean deletes;
     private final int firstAfter;
+    private final int firstFlag;
+    private final BagBalance balance = new BagBalance();
 
     Loop(List<RowStep> steps) {
       this.steps = steps;
@@ -118,10 +124,13 @@ final class RowBlocks {
       this.updates = steps.stream().anyMatch(step -> step.before() != null && step.after() != null);
       this.deletes = steps.stream().anyMatch(step -> step.after() == null);
       this.firstAfter = FIRST_VALUE + (updates || deletes ? width : 0);
+      this.firstFlag = firstAfter + (updates || inserts ? width : 0);
+      if (table.isBag()) {
+        steps.forEach(step -> balance.add(step.before(), step.after()));
+      }
     }
 
     String write() {
-      String each = "  FOREACH v SLICE 1 IN ARRAY steps LOOP\n";
       return block(
           "#variable_conflict use_variable\nDECLARE\n  v text[]; removed text[] := '{}'; was %1$s; now %1$s;\n"
                   .formatted(Sql.name(table.name()))
@@ -129,18 +138,14 @@ final class RowBlocks {
                   .map(this::item)
                   .collect(joining(",\n    ", "  steps text[] := ARRAY[\n    ", "]::text[];\n"))
               + "BEGIN\n"
-              + each
-              + (table.isBag() ? bagSteps() : keyedSteps())
-              + "  END LOOP;\n"
-              + (table.isBag()
-                  ? "  CALL pg_temp.hubcap_remove(%d, %s, removed, %b);\n"
-                      .formatted(steps.get(0).scn(), subject(), updates)
-                  : "")
+              + (table.isBag() ? bagSteps() : forEachStep(keyedSteps()))
               + OTHERWISE
-              + each
-              + "    "
-              + mendOne()
-              + "  END LOOP;\nEND");
+              + forEachStep("    " + mendOne())
+              + "END");
+    }
+
+    private static String forEachStep(String body) {
+      return "  FOREACH v SLICE 1 IN ARRAY steps LOOP\n" + body + "  END LOOP;\n";
     }
 
     private String item(RowStep step) {
@@ -151,7 +156,15 @@ final class RowBlocks {
               : step.after() == null ? "', 'delete'" : "', 'update'")
           + (updates || deletes ? values(step.before()) : "")
           + (updates || inserts ? values(step.after()) : "")
+          + (table.isBag() ? flags(step) : "")
           + "]";
+    }
+
+    private String flags(RowStep step) {
+      return ", '%b', '%b'"
+          .formatted(
+              step.before() != null && balance.takeRemoval(step.before()),
+              step.after() != null && balance.takeAddition(step.after()));
     }
 
     private String values(@Nullable Row row) {
@@ -182,12 +195,16 @@ final class RowBlocks {
           + "    END IF;\n";
     }
 
-    /** Finding a row takes a pass over the table, so all go out together, at the end. */
+    /** Finding a row takes a pass over the table, so all go out together, before any comes in. */
     private String bagSteps() {
-      return "    IF v[2] <> 'insert' THEN removed := removed || %s::text; END IF;\n"
-              .formatted(slice(FIRST_VALUE))
+      return forEachStep(
+              "    IF v[%d] = 'true' THEN removed := removed || %s::text; END IF;\n"
+                  .formatted(firstFlag, slice(FIRST_VALUE)))
+          + "  CALL pg_temp.hubcap_remove(%d, %s, removed, %b);\n"
+              .formatted(steps.get(0).scn(), subject(), updates)
           + (updates || inserts
-              ? "    IF v[2] <> 'delete' THEN\n" + insert() + "    END IF;\n"
+              ? forEachStep(
+                  "    IF v[" + (firstFlag + 1) + "] = 'true' THEN\n" + insert() + "    END IF;\n")
               : "");
     }
 

@@ -3,6 +3,7 @@ package dev.hubcap.miner.replay;
 import static java.util.stream.Collectors.toMap;
 
 import dev.hubcap.databases.replay.HubView;
+import dev.hubcap.schemas.BagBalance;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.RowKeys;
 import dev.hubcap.schemas.TableVersion;
@@ -10,7 +11,6 @@ import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.ChangeReader;
 import dev.hubcap.schemas.records.RoutedChunk;
 import dev.hubcap.schemas.records.RoutedRecord;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -39,7 +39,7 @@ public final class AgreedRows {
   private final IntFunction<TableVersion> dictionary;
   private final Map<String, TableVersion> tables;
   private final Map<String, Map<Row, Word>> keyed = new HashMap<>();
-  private final Map<String, Map<Row, Integer>> bags = new HashMap<>();
+  private final Map<String, BagBalance> bags = new HashMap<>();
   private final ChangeReader journal = new ChangeReader();
   private final ChangeReader corrections = new ChangeReader();
   private long bytes;
@@ -133,8 +133,10 @@ public final class AgreedRows {
           set(newKey, row);
         }
       } else if (!held) {
-        count(was == null ? null : was.select(places), -1);
-        count(row, 1);
+        bags.computeIfAbsent(version.id(), id -> new BagBalance())
+            .add(was == null ? null : was.select(places), row);
+        weigh(was);
+        weigh(row);
       }
     }
 
@@ -149,16 +151,8 @@ public final class AgreedRows {
       weigh(row == null ? key : row);
     }
 
-    private void count(@Nullable Row row, int copies) {
-      if (row != null) {
-        bags.computeIfAbsent(version.id(), id -> new LinkedHashMap<>())
-            .merge(row, copies, Integer::sum);
-        weigh(row);
-      }
-    }
-
-    private void weigh(Row row) {
-      bytes += row.byteCount() + (row.size() + 4L) * BYTES_PER_VALUE;
+    private void weigh(@Nullable Row row) {
+      bytes += row == null ? 0 : row.byteCount() + (row.size() + 4L) * BYTES_PER_VALUE;
       if (bytes > MOST_BYTES) {
         obstacle = "too many rows changed";
       }
@@ -168,17 +162,15 @@ public final class AgreedRows {
   /** Reads the table from the hub. It can be called once for each. */
   void forEach(TableVersion table, Consumer<Row> reader) {
     if (table.isBag()) {
-      Map<Row, Integer> copies = bags.getOrDefault(table.id(), new HashMap<>());
+      BagBalance balance = bags.getOrDefault(table.id(), new BagBalance());
       hub.readRows(
           table,
           row -> {
-            if (copies.getOrDefault(row, 0) < 0) {
-              copies.merge(row, 1, Integer::sum);
-            } else {
+            if (!balance.takeRemoval(row)) {
               reader.accept(row);
             }
           });
-      copies.forEach((row, more) -> Collections.nCopies(Math.max(0, more), row).forEach(reader));
+      balance.additions().forEach(reader);
       return;
     }
     Map<Row, Word> words = keyed.getOrDefault(table.id(), Map.of());
