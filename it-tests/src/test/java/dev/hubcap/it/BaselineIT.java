@@ -3,11 +3,14 @@ package dev.hubcap.it;
 import static dev.hubcap.it.harness.Replays.mine;
 import static dev.hubcap.it.harness.Replays.psql;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.hubcap.it.harness.Cluster;
 import dev.hubcap.it.harness.Load;
 import dev.hubcap.it.harness.Node;
 import dev.hubcap.it.harness.ObjectScripts;
+import dev.hubcap.it.harness.Outcome;
 import dev.hubcap.it.harness.Replays;
 import dev.hubcap.it.harness.Replays.Plain;
 import dev.hubcap.it.harness.SchemaContents;
@@ -16,6 +19,9 @@ import dev.hubcap.it.harness.SqlCase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -157,6 +163,101 @@ class BaselineIT {
           .contains("did not find a row of public.hot as it expected");
       assertSame(copy.node(), "public");
     }
+  }
+
+  @Test
+  void rowsThatALaggingSpokeWroteBeforeEarlierDdlFitAsOnTheNodes() {
+    hub.execute(
+        "CREATE SCHEMA late; CREATE TABLE late.t (id int PRIMARY KEY, a text, old text); CREATE TABLE late.again (id int)",
+        "CREATE TABLE late.cents (id int PRIMARY KEY, n int)",
+        "INSERT INTO late.t VALUES (1, 'a', 'o'); INSERT INTO late.cents VALUES (1, 5)");
+    cluster.settle();
+    long scn;
+    cluster.hubcap("pause", "propagation", "s1").succeeded();
+    try {
+      cluster
+          .get("s1")
+          .execute(
+              "INSERT INTO late.t VALUES (2, 'late', 'o'); UPDATE late.t SET a = 'x'; INSERT INTO late.again VALUES (1)",
+              "UPDATE late.cents SET n = 6");
+      hub.execute(
+          "ALTER TABLE late.t RENAME a TO b; ALTER TABLE late.t RENAME TO u",
+          "ALTER TABLE late.u DROP old, ADD fresh int DEFAULT 7; ALTER TABLE late.u ALTER fresh SET DEFAULT 8",
+          "DROP TABLE late.again; CREATE TABLE late.again (id int)",
+          "ALTER TABLE late.cents ALTER n TYPE bigint USING n * 100");
+      scn = baseline();
+    } finally {
+      cluster.hubcap("resume", "propagation", "s1").succeeded();
+    }
+    cluster.hubcap("wait");
+    discardWhatIsParked();
+    cluster.settle();
+    cluster.hubcap("archive", "--dir", dir.toString()).succeeded();
+
+    try (Plain whole = new Plain(18);
+        Plain part = new Plain(18)) {
+      // The job must remember the baseline's past from one run to the next.
+      mine(cluster, "--dir", dir, "--redo", "--until", scn, "--apply", whole.url()).succeeded();
+      mine(cluster, "--dir", dir, "--redo", "--apply", whole.url()).succeeded();
+      assertThat(whole.node().rows("late.u")).containsExactly("(1,x,7)", "(2,x,7)");
+      assertThat(whole.node().query("SELECT count(*) FROM hubcap_redo.mismatch"))
+          .as("the row that the conversion overtook")
+          .containsExactly("1");
+      assertSame(whole.node(), "late");
+
+      psql(part.node(), mine(cluster, "--dir", dir, "--redo", "--table", "u").succeeded().out())
+          .succeeded();
+      assertThat(part.node().rows("late.u")).isEqualTo(hub.rows("late.u"));
+    }
+  }
+
+  @Test
+  void noBaselineHoldsATransactionThatTheHubGoesOnToPark() throws SQLException {
+    hub.execute("CREATE TABLE mail (id int PRIMARY KEY, address text UNIQUE)");
+    cluster.settle();
+    hub.executeLocally("INSERT INTO mail VALUES (1, 'same')");
+    CompletableFuture<Outcome> archive;
+    try (Connection holdsApply = hub.connect();
+        Connection holdsSnapshot = hub.connect()) {
+      holdsApply.setAutoCommit(false);
+      holdsApply.createStatement().execute("LOCK mail IN SHARE MODE");
+      holdsSnapshot.setAutoCommit(false);
+      holdsSnapshot.createStatement().execute("LOCK note");
+      archive =
+          CompletableFuture.supplyAsync(
+              () -> cluster.hubcap("archive", "--dir", dir.toString(), "--baseline"));
+      awaitWaitingFor("note");
+      cluster.get("s1").execute("INSERT INTO mail VALUES (2, 'same')");
+      awaitWaitingFor("mail");
+      holdsSnapshot.rollback();
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> Files.isDirectory(dir.resolve("baselines")));
+    }
+
+    archive.join().failed(1, "parked transactions");
+    assertThat(dir.resolve("baselines")).isEmptyDirectory();
+    discardWhatIsParked();
+    hub.execute("DROP TABLE mail");
+    cluster.settle();
+  }
+
+  private static void discardWhatIsParked() {
+    JsonNode parked = cluster.hubcap("errors", "list", "--json").json();
+    assertThat(parked).isNotEmpty();
+    parked.forEach(
+        entry -> cluster.hubcap("errors", "discard", entry.get("id").asText()).succeeded());
+  }
+
+  private static void awaitWaitingFor(String table) {
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () ->
+                hub.number(
+                        "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = '%s'::regclass"
+                            .formatted(table))
+                    > 0);
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.hubcap.cli.pipeline.RouterLink;
 import dev.hubcap.cli.pipeline.TopicReader;
 import dev.hubcap.cli.pipeline.TopicSetup;
 import dev.hubcap.databases.postgres.BaselineSnapshot;
+import dev.hubcap.databases.postgres.NodeMonitor;
 import dev.hubcap.databases.replay.HubView;
 import dev.hubcap.miner.Identity;
 import dev.hubcap.miner.replay.AgreedRows;
@@ -37,15 +38,12 @@ public final class Baselines {
     try (TopicReader topics = new TopicReader(deployment)) {
       Dictionary dictionary = new Dictionary(topics.registry(), deployment.name());
       for (int attempt = 1; ; attempt++) {
-        Barrier barrier =
-            new Barrier(
-                deployment, new RouterLink(deployment, topics), Deadline.in(PATIENCE), true);
+        Barrier barrier = barrier(deployment, topics);
         List<TopicSetup.Facts> ends = TopicSetup.describe(deployment, names.journal(), hubTopic);
         RouterState before = barrier.pass(hubAlone, hubAlone);
         try (HubView hub = BaselineSnapshot.take(Endpoints.of(deployment.hub()))) {
           if (hub.hasParked()) {
-            throw CommandException.failed(
-                "The hub has parked transactions, which a baseline would lack. See hubcap errors list, then run the command again.");
+            throw parkedAtHub();
           }
           RouterState after = barrier.pass(hubAlone, List.of());
           Instant taken = Instant.now();
@@ -58,7 +56,15 @@ public final class Baselines {
             // new.
             long scn = Math.max(after.lastJournalled(), after.lastConflict());
             return new BaselineWriter(hub, agreed)
-                .write(archive, new Identity(deployment.name(), ends.get(0).id()), scn, taken);
+                .write(
+                    archive,
+                    new Identity(deployment.name(), ends.get(0).id()),
+                    scn,
+                    taken,
+                    () -> {
+                      hub.close(); // Its locks may hold up apply.
+                      requireHubTook(after.scn(), deployment, topics);
+                    });
           }
           if (attempt == ATTEMPTS) {
             throw CommandException.failed(
@@ -68,5 +74,27 @@ public final class Baselines {
         }
       }
     }
+  }
+
+  /** Transactions in flight can clash, as on a unique column. No database would take them all. */
+  private static void requireHubTook(long throughScn, Deployment deployment, TopicReader topics) {
+    List<NodeSettings> hubAlone = List.of(deployment.hub());
+    barrier(deployment, topics).pass(hubAlone, hubAlone);
+    try (NodeMonitor hub =
+        NodeMonitor.open(Endpoints.of(deployment.hub()), deployment.name(), "archive")) {
+      if (hub.parked().list().stream().anyMatch(parked -> parked.scn() <= throughScn)) {
+        throw parkedAtHub();
+      }
+    }
+  }
+
+  private static Barrier barrier(Deployment deployment, TopicReader topics) {
+    return new Barrier(deployment, new RouterLink(deployment, topics), Deadline.in(PATIENCE), true);
+  }
+
+  private static CommandException parkedAtHub() {
+    return CommandException.failed(
+        "The hub has parked transactions, which a baseline would lack. See hubcap errors list, and retry them."
+            + " If you discard one, bring the nodes level with hubcap verify --repair. Then run the command again.");
   }
 }

@@ -3,7 +3,9 @@ package dev.hubcap.databases.postgres;
 import dev.hubcap.databases.NodeAddress;
 import dev.hubcap.databases.postgres.DefinitionStep.Action;
 import dev.hubcap.databases.replay.HubView;
+import dev.hubcap.databases.replay.TablePast;
 import dev.hubcap.schemas.Row;
+import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.records.Change;
 import dev.hubcap.schemas.records.Commit;
@@ -13,14 +15,26 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot of the hub, read as the changes that would make it in an empty database. */
 public final class BaselineSnapshot implements HubView {
+  private static final String FORMER_NAMES =
+      """
+      SELECT DISTINCT shape ->> 'schema', shape ->> 'name' FROM hubcap.table_version JOIN hubcap.replicated USING (relid)
+      WHERE id = ? AND (shape -> 'schema', shape -> 'name') <> (description -> 'schema', description -> 'name') ORDER BY 1, 2
+      """;
+
+  private static final String FILLS =
+      "SELECT number, fill FROM hubcap.added_column JOIN hubcap.replicated USING (relid) WHERE id = ? AND known";
+
   private final HubSnapshot hub;
   private final List<TableVersion> tables;
   private final List<Listed> objects;
 
   private record Listed(boolean afterTables, String step) {}
+
+  private record Fill(int column, @Nullable String value) {}
 
   private BaselineSnapshot(HubSnapshot hub) {
     this.hub = hub;
@@ -49,6 +63,29 @@ public final class BaselineSnapshot implements HubView {
   @Override
   public List<TableVersion> tables() {
     return tables;
+  }
+
+  @Override
+  public TablePast past(TableVersion table) {
+    TableDescription now = hub.table(table.id());
+    Map<String, @Nullable String> fills = new TreeMap<>();
+    for (Fill fill :
+        hub.session().query(FILLS, row -> new Fill(row.getInt(1), row.getString(2)), table.id())) {
+      now.columnByNumber(fill.column()).ifPresent(column -> fills.put(column.id(), fill.value()));
+    }
+    return new TablePast(
+        hub.session()
+            .query(
+                FORMER_NAMES, row -> new TableName(row.getString(1), row.getString(2)), table.id()),
+        now.droppedColumns(),
+        now.convertedColumns(),
+        fills);
+  }
+
+  /** An excluded table is not among them, since it may be selected again. */
+  @Override
+  public List<String> droppedTables() {
+    return hub.session().texts("SELECT id FROM hubcap.retired WHERE relid IS NULL ORDER BY id");
   }
 
   @Override

@@ -15,6 +15,11 @@ public interface HubView extends AutoCloseable {
   /** Parents come before their children. */
   List<TableVersion> tables();
 
+  TablePast past(TableVersion table);
+
+  /** The ids of tables that have gone everywhere. */
+  List<String> droppedTables();
+
   boolean hasParked();
 
   /** Whether the hub had committed or applied this transaction. */

@@ -43,8 +43,18 @@ public record Filter(
   }
 
   public Selector selector(History history) {
+    return selector(history, List.of());
+  }
+
+  /** Takes further names, from DDL that the history no longer holds. */
+  public Selector selector(History history, List<Renames.Name> more) {
     boolean byName = !schemas.isEmpty() || !tables.isEmpty() || !keys.isEmpty() || where != null;
-    return new Selector(this, byName ? history.renames() : new Renames(List.of()));
+    return new Selector(
+        this,
+        new Renames(
+            byName
+                ? Stream.concat(history.renames().all().stream(), more.stream()).toList()
+                : List.of()));
   }
 
   public Search search(History history) {

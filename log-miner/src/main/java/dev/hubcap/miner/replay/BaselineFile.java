@@ -3,6 +3,7 @@ package dev.hubcap.miner.replay;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.hubcap.databases.replay.TablePast;
 import dev.hubcap.miner.History;
 import dev.hubcap.miner.HistoryException;
 import dev.hubcap.miner.Identity;
@@ -47,8 +48,14 @@ public final class BaselineFile {
   private final long checksum;
   private @Nullable Contents contents;
 
-  /** The changes name tables by their places here. */
-  record Contents(Identity identity, long scn, long takenMicros, List<TableVersion> tables) {}
+  /** The changes name tables by their places here, and each has its past at the same place. */
+  record Contents(
+      Identity identity,
+      long scn,
+      long takenMicros,
+      List<TableVersion> tables,
+      List<TablePast> pasts,
+      List<String> droppedTables) {}
 
   BaselineFile(Path path) {
     Matcher name = NAME.matcher(String.valueOf(path.getFileName()));
@@ -101,6 +108,14 @@ public final class BaselineFile {
 
   List<TableVersion> tables() {
     return contents().tables();
+  }
+
+  List<TablePast> pasts() {
+    return contents().pasts();
+  }
+
+  List<String> droppedTables() {
+    return contents().droppedTables();
   }
 
   void requireLeadsInto(History history) {

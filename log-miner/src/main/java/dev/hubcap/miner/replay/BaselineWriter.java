@@ -41,8 +41,13 @@ public final class BaselineWriter {
     this.agreed = agreed;
   }
 
-  /** The caller holds the archive's lock. An earlier baseline of the same SCN gives way. */
-  public Written write(Path archive, Identity identity, long scn, Instant taken) {
+  /**
+   * The caller holds the archive's lock. An earlier baseline of the same SCN gives way.
+   *
+   * @param lastCheck runs once the hub has been read. If it throws, no baseline is left
+   */
+  public Written write(
+      Path archive, Identity identity, long scn, Instant taken, Runnable lastCheck) {
     Path directory = archive.resolve(BaselineFile.DIRECTORY);
     Path partial = directory.resolve(PARTIAL);
     List<BaselineFile> earlier = BaselineFile.in(archive);
@@ -53,7 +58,14 @@ public final class BaselineWriter {
         Files.deleteIfExists(partial);
         fill(
             partial,
-            new BaselineFile.Contents(identity, scn, Transaction.micros(taken), hub.tables()));
+            new BaselineFile.Contents(
+                identity,
+                scn,
+                Transaction.micros(taken),
+                hub.tables(),
+                hub.tables().stream().map(hub::past).toList(),
+                hub.droppedTables()));
+        lastCheck.run();
         try (FileChannel whole =
             FileChannel.open(partial, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
           whole.force(true);

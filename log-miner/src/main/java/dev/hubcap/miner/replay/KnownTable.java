@@ -1,6 +1,7 @@
 package dev.hubcap.miner.replay;
 
 import dev.hubcap.databases.replay.Alteration;
+import dev.hubcap.databases.replay.TablePast;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import dev.hubcap.schemas.TableVersion.Column;
@@ -85,6 +86,13 @@ final class KnownTable {
         }
       }
     }
+  }
+
+  void recall(TablePast past) {
+    formerNames.addAll(past.formerNames());
+    droppedColumns.addAll(past.droppedColumns());
+    convertedColumns.addAll(past.convertedColumns());
+    fills.putAll(past.fills());
   }
 
   void rename(TableName next) {

@@ -137,7 +137,7 @@ public final class RedoJob {
         target.execute(check);
       }
       long start = place.isPresent() ? committed : begin();
-      Selector selector = request.selector();
+      Selector selector = request.selector(tables);
       long reached = request.read(start, selector, sql, this);
       hints = selector.hints();
       if (reached > committed) {
@@ -150,7 +150,7 @@ public final class RedoJob {
     private long begin() {
       Optional<BaselineFile> file = request.baseline();
       if (file.isPresent()) {
-        baselineRows = writer.add(file.get(), request.selector());
+        baselineRows = writer.add(file.get(), request.selector(tables));
         baseline = file.get().scn();
         pendingDdl = true;
         commit(file.get().scn());

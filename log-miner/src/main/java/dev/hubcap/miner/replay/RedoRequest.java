@@ -42,8 +42,8 @@ public record RedoRequest(
     return filter.span().firstScn() > 0 || filter.span().sinceMicros() != Long.MIN_VALUE;
   }
 
-  Selector selector() {
-    return filter.withSpan(Span.ALL).selector(history);
+  Selector selector(Tables known) {
+    return filter.withSpan(Span.ALL).selector(history, known.names());
   }
 
   /** The newest that ends in time. Its rows count as inserts, and are of no origin or user. */

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 public final class RedoScript implements RedoRequest.Reader {
   private final ReplaySql sql;
   private final Consumer<String> out;
+  private final Tables tables = new Tables();
   private final RedoWriter writer;
   private long transactions;
   private long changes;
@@ -18,7 +19,7 @@ public final class RedoScript implements RedoRequest.Reader {
   private RedoScript(ReplaySql sql, Consumer<String> out) {
     this.sql = sql;
     this.out = out;
-    this.writer = new RedoWriter(sql, new Tables(), false, out);
+    this.writer = new RedoWriter(sql, tables, false, out);
   }
 
   public static RedoReport write(RedoRequest request, ReplaySql sql, Consumer<String> out) {
@@ -39,14 +40,14 @@ public final class RedoScript implements RedoRequest.Reader {
                             : "SCN " + (start + 1)))
             + sql.openRedo()
             + Partitions.check(request.filter(), sql));
-    Selector selector = request.selector();
     try {
       long rows = 0;
       if (baseline.isPresent()) {
         out.accept("\n" + sql.comment("The baseline") + sql.begin());
-        rows = writer.add(baseline.get(), request.selector());
+        rows = writer.add(baseline.get(), request.selector(tables));
         out.accept(sql.commit());
       }
+      Selector selector = request.selector(tables);
       long reached = request.read(start, selector, sql, this);
       out.accept("\n" + sql.comment("This reaches SCN " + reached + ".") + sql.closeRedo());
       return new RedoReport(

@@ -57,6 +57,7 @@ final class RedoWriter {
           }
         });
     inserts.flush();
+    tables.recall(baseline);
     return rows[0];
   }
 

@@ -7,9 +7,11 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hubcap.databases.replay.Alteration;
 import dev.hubcap.miner.HistoryException;
+import dev.hubcap.miner.Renames;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,6 +67,37 @@ final class Tables {
   /** From here on, DDL counts for this table even if it names only its schema. */
   void notice(TableVersion version) {
     known.computeIfAbsent(version.id(), id -> KnownTable.of(version));
+  }
+
+  /** Takes in the DDL from before a baseline, whose own steps have been taken. */
+  void recall(BaselineFile baseline) {
+    fits.clear();
+    for (int place = 0; place < baseline.tables().size(); place++) {
+      KnownTable table = known.get(baseline.tables().get(place).id());
+      if (table != null) {
+        table.recall(baseline.pasts().get(place));
+      }
+    }
+    baseline
+        .droppedTables()
+        .forEach(id -> known.computeIfAbsent(id, unused -> new KnownTable()).dropped = true);
+  }
+
+  /** Today's names, by which a filter must also find the rows that were written under others. */
+  List<Renames.Name> names() {
+    List<Renames.Name> names = new ArrayList<>();
+    known.forEach(
+        (id, table) -> {
+          if (!table.dropped) {
+            names.add(new Renames.Name(id, table.name, null, null));
+            table
+                .columns
+                .values()
+                .forEach(
+                    column -> names.add(new Renames.Name(id, null, column.id(), column.name())));
+          }
+        });
+    return names;
   }
 
   /** Returns false for a step that is done already, or whose table is gone. */

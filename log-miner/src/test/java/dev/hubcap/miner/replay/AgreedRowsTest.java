@@ -3,6 +3,7 @@ package dev.hubcap.miner.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hubcap.databases.replay.HubView;
+import dev.hubcap.databases.replay.TablePast;
 import dev.hubcap.schemas.Row;
 import dev.hubcap.schemas.TableName;
 import dev.hubcap.schemas.TableVersion;
@@ -15,6 +16,7 @@ import dev.hubcap.schemas.records.RoutedChunk;
 import dev.hubcap.schemas.records.RoutedRecord;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -70,6 +72,17 @@ class AgreedRowsTest {
   }
 
   @Test
+  void aDeleteThatMissesInABagDoesNotCancelALaterInsert() {
+    AgreedRows agreed = snapshot(Set.of(11L));
+
+    agreed.addJournal(record("hub", 11, new Change.RowChange(BAG, row(1, "x"), null)));
+    agreed.addJournal(record("s1", 12, new Change.RowChange(BAG, row(1, "x"), null)));
+    agreed.addJournal(record("s1", 13, new Change.RowChange(BAG, null, row(1, "x"))));
+
+    assertThat(rows(agreed, BAG)).containsExactly(row(1, "x"));
+  }
+
+  @Test
   void aTruncationMeanwhileCallsForAnotherSnapshot() {
     AgreedRows agreed = snapshot(Set.of());
 
@@ -106,6 +119,16 @@ class AgreedRowsTest {
     @Override
     public List<TableVersion> tables() {
       return TABLES;
+    }
+
+    @Override
+    public TablePast past(TableVersion table) {
+      return new TablePast(List.of(), List.of(), List.of(), Map.of());
+    }
+
+    @Override
+    public List<String> droppedTables() {
+      return List.of();
     }
 
     @Override
